@@ -11,6 +11,7 @@ from gymcraft.agents.planning.plan_steps import Collect, PlaceStation, SearchAnd
 from gymcraft.agents.planning.plans import NoPlanError, Situation, plan
 from gymcraft.agents.planning.recipe_index import (
     Crafting,
+    Hunting,
     Mining,
     RecipeIndex,
     Smelting,
@@ -62,6 +63,13 @@ def carry_out(chores, start):
             case PlaceStation(block):
                 held[block] -= 1
                 blocks[block] += 1
+            case Hunting(item, amount, mob):
+                assert any(
+                    each.item == RULES.items[item].id
+                    for roll in RULES.entities[mob].drops
+                    for each in roll.outcomes
+                )
+                held[item] += amount * chore.times
             case Collect(item):
                 held[item] += start.dropped[item]
             case (Mining() as mining) | SearchAndMine(mining):
@@ -160,7 +168,7 @@ def test_only_what_is_short_is_searched_for():
     [
         ("netherite_axe", {}, "netherite_axe, which comes from smithing"),
         ("bedrock", {}, "bedrock, which is neither crafted nor mined"),
-        ("leather", {}, "leather, which comes from hunting"),
+        ("bone", {}, "bone, which comes from monsters or wild animals"),
         ("bread", {}, "wheat, which is crafted only from things made of it"),
         ("bow", {"string": 2}, "bow, which takes more than there is"),
     ],

@@ -1,21 +1,31 @@
 """The blocks that an agent has seen. One scan shows only part of the surroundings, so all are kept."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from heapq import heappop, heappush
 from itertools import chain, product
 
+from gymcraft.agents.block_kinds import has_collision, is_built, max_age
 from gymcraft.agents.planning.heuristics import FLUIDS, LAVA
 from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
-from gymcraft.type_info import OBS_INTERESTING_BLOCKS, OBS_NEARBY_BLOCKS, OBS_NEARBY_ITEMS, Observation
+from gymcraft.type_info import (
+    OBS_INTERESTING_BLOCKS,
+    OBS_NEARBY_BLOCKS,
+    OBS_NEARBY_ITEMS,
+    OBS_SELF,
+    Observation,
+)
 from gymcraft.util.geometry import Cell, Point, above, beside, cell_of
 
 _MOD_SCAN = 128  # the most blocks in one of the mod's scans. Longer scans list the nearest first
 _NEAREST = 96
+_TOUCHING = 19  # the most cells that are as near to the eyes as those beside the feet
 _REREAD_AFTER = 5  # blocks
 _MAX_SEARCH_CELLS = 60  # visited by `is_open_between`
+_AGE = re.compile(r"age=(\d+)")
 UNSEEN = "gymcraft:unseen"  # a block that is known only from being in the way
 
 
@@ -24,6 +34,9 @@ class BlockMemory:
 
     def __init__(self) -> None:
         self.blocks: dict[Cell, str] = {}
+        self.plants: dict[Cell, str] = {}  # and whatever else has no collision, such as torches
+        self.ages: dict[Cell, int] = {}  # of crops
+        self.ripe: set[Cell] = set()
         self.fluids: dict[Cell, str] = {}  # in the latest scan only, as they come and go
         self._fluid_cells: set[Cell] = set()  # where a fluid has been, perhaps behind a plug by now
         self.lava_cells: set[Cell] = set()  # where lava has been, so that a block there is a plug
@@ -49,6 +62,8 @@ class BlockMemory:
                 cell, block = (view.x, view.y, view.z), view.block_id
                 if known.get(cell) != block:
                     self.put(cell, block)
+            if self._sees_far and observation[OBS_SELF].y == here[1]:  # neither in mid-air nor on a slab
+                self._forget_vanished(general, here)
         if len(known) > before:
             self._fill_arena_floor()
         items = observation.get(OBS_NEARBY_ITEMS)
@@ -66,6 +81,16 @@ class BlockMemory:
             return scan[:_NEAREST]
         self._read_all_at = here
         return scan
+
+    def _forget_vanished(self, scan: Sequence[ProtoBlockView], here: Cell) -> None:
+        """Leaves decay and gravel falls. A wide scan lists every block that touches the agent."""
+        head = above(here)
+        listed = {(view.x, view.y, view.z) for view in scan[:_TOUCHING]}
+        if here in listed or head in listed:  # it stands in a fluid or a doorway, or is buried
+            return
+        for cell in (here, head, above(head), *beside(here), *beside(head)):
+            if cell not in listed and self.blocks.get(cell, UNSEEN) != UNSEEN:
+                self.forget(cell)
 
     @property
     def in_arena(self) -> bool:
@@ -90,6 +115,7 @@ class BlockMemory:
 
     def put(self, cell: Cell, block: str) -> None:
         self.forget(cell)
+        block, _, state = block.partition("[")
         if block in FLUIDS:
             self.fluids[cell] = block
             self._fluid_cells.add(cell)
@@ -97,19 +123,32 @@ class BlockMemory:
                 self.last_lava = cell
                 self.lava_cells.add(cell)
             return
-        self.blocks[cell] = block
+        (self.blocks if has_collision(block) else self.plants)[cell] = block
+        if age := _AGE.match(state):
+            self.ages[cell] = int(age[1])
+            if self.ages[cell] == max_age(block):
+                self.ripe.add(cell)
         self._fluid_cells.discard(cell)
         if cell not in self._blacklist:
             self._cells[block].add(cell)
 
     def forget(self, cell: Cell) -> None:
-        if block := self.blocks.pop(cell, None):
+        if block := self.blocks.pop(cell, None) or self.plants.pop(cell, None):
             self._cells[block].discard(cell)
+            self.ages.pop(cell, None)
+            self.ripe.discard(cell)
+
+    def block_at(self, cell: Cell) -> str | None:
+        return self.blocks.get(cell) or self.plants.get(cell)
+
+    def is_building(self, cell: Cell) -> bool:
+        """Whether a cell is part of a building, other than the agent's walls against monsters."""
+        return cell in self.blocks and is_built(self.blocks[cell]) and cell not in self.walls
 
     def blacklist(self, cell: Cell) -> None:
         """Excludes a block that could not be reached or used from `find`."""
         self._blacklist.add(cell)
-        self._cells[self.blocks.get(cell, "")].discard(cell)
+        self._cells[self.block_at(cell) or ""].discard(cell)
 
     def find(self, blocks: Iterable[str]) -> list[Cell]:
         return [cell for block in blocks for cell in self._cells.get(block, ())]
@@ -123,6 +162,10 @@ class BlockMemory:
     def is_wet(self, cell: Cell) -> bool:
         """Whether a fluid is in the cell, or would flow into it."""
         return not self._fluid_cells.isdisjoint((cell, above(cell), *beside(cell)))
+
+    def water_cells(self) -> list[Cell]:
+        """Where water has been seen."""
+        return sorted(self._fluid_cells - self.lava_cells)
 
     def lava_near(self, cell: Cell, within: float) -> list[Cell]:
         """The visible lava within a distance, nearest first."""

@@ -15,10 +15,12 @@ from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntity
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.info import Info
+from gymcraft.rules.ids import full_name
 from gymcraft.type_info import (
     ACTION_BREAK_BLOCK,
     ACTION_NOOP,
     ACTION_SET_BLOCK,
+    ACTION_UPDATE_INTERESTING_BLOCKS,
     OBS_NEARBY_ENTITIES,
     OBS_NEARBY_ITEMS,
     OBS_SELF,
@@ -35,6 +37,8 @@ Skill = Generator[ActionBatch, tuple[Observation, Info], _T]
 
 _TIMEOUT_SECONDS = 60.0
 _EYE_HEIGHT = 1.62
+_NIGHT = range(13_000, 23_000)  # times of day
+_IN_PLAIN_VIEW = 12  # blocks. A mob this near is always listed
 _CORNERS = ((0.0, 0.0), (0.3, 0.3), (0.3, -0.3), (-0.3, 0.3), (-0.3, -0.3))
 
 
@@ -44,6 +48,10 @@ class SkillError(GymCraftError):
 
 class NotOfferedError(SkillError):
     """The environment lacks an action or observation, so retrying cannot help."""
+
+
+class DeadlineError(GymCraftError):
+    """The body's deadline has passed. It is no `SkillError`, so that no skill takes it for an obstacle."""
 
 
 class ActionFailure(NamedTuple):
@@ -56,6 +64,10 @@ class ActionFailure(NamedTuple):
     @property
     def found_air(self) -> bool:
         return self.description.startswith("no block at")
+
+    @property
+    def timed_out(self) -> bool:
+        return "timeout" in self.description
 
 
 def action(component_id: str, /, **fields: Any) -> Action:
@@ -70,6 +82,10 @@ def xyz(place: Cell | Point) -> dict[str, Any]:
     return dict(zip("xyz", place, strict=True))
 
 
+def coordinates(cell: Cell) -> str:
+    return " ".join(map(str, cell))
+
+
 def target_of(aimed: Action) -> Cell:
     payload: Any = aimed["payload"]
     return cell_of((payload.x, payload.y, payload.z))
@@ -82,7 +98,12 @@ class Body:
         self.recipes = recipes or vanilla_recipe_index()
         self.rules = self.recipes.rules
         self.offered = frozenset(game.actions)
+        self.stays_alive = True  # whether skills defend, eat and swim ashore by themselves
+        self.digs_paths = True  # whether skills tunnel and bridge where walking fails
+        self.deadline = math.inf  # the tick from which every action raises `DeadlineError`
         self.memory = BlockMemory()
+        self.watched: set[str] = set()  # the block types in the scan for interesting blocks
+        self.last_seen: dict[int, tuple[str, Cell]] = {}  # the type and place of peaceful mobs, by entity id
         self.viewpoints: set[Cell] = set()  # where it has looked around from
         self.abandoned_items: set[int] = set()
         self.routes: dict[int | None, list[Cell]] = {}  # the remaining search waypoints, by height
@@ -118,6 +139,18 @@ class Body:
     @property
     def time_of_day(self) -> int:
         return int(self._info.get("time_of_day", 0))
+
+    @property
+    def is_night(self) -> bool:
+        return self.time_of_day in _NIGHT
+
+    @property
+    def bounds(self) -> tuple[Cell, Cell] | None:
+        """The world's lowest and highest cell, if the task states them."""
+        if not (bounds := self._info.get("bounds")):
+            return None
+        low, high = bounds["min"], bounds["max"]
+        return (low["x"], low["y"], low["z"]), (high["x"], high["y"], high["z"])
 
     def mobs(self) -> list[ProtoEntityView]:
         """The living things around, also those behind walls, nearest first."""
@@ -157,6 +190,8 @@ class Body:
         for each in actions:
             if each["component_id"] not in self.offered:
                 raise NotOfferedError(f"this environment has no action {each['component_id']}")
+        if self.tick >= self.deadline:
+            raise DeadlineError("it has taken too long")
         batches = [list(actions)]
         if (size := self._max_actions) > 0:
             batches = [list(actions[start : start + size]) for start in range(0, len(actions), size)]
@@ -193,6 +228,9 @@ class Body:
             elif each["component_id"] == ACTION_SET_BLOCK:
                 block = self.rules.blocks.get(payload.block)
                 self.memory.put(target_of(each), block.name if block else payload.block.partition("[")[0])
+            elif each["component_id"] == ACTION_UPDATE_INTERESTING_BLOCKS:
+                self.watched.update(map(full_name, payload.add_block_ids))
+                self.watched.difference_update(map(full_name, payload.remove_block_ids))
 
     def _detect_arena(self) -> None:
         """Detects an arena by its unbreakable floor. Leaving an arena loses the episode."""
@@ -210,6 +248,18 @@ class Body:
         self.viewpoints.add(cell := self.cell)
         self.memory.observe(observation, cell)
         self.memory.visit(cell)
+        self._note_mobs(cell)
+
+    def _note_mobs(self, here: Cell) -> None:
+        before = self.last_seen.items()
+        self.last_seen = {key: seen for key, seen in before if math.dist(seen[1], here) > _IN_PLAIN_VIEW}
+        for mob in self.mobs():
+            if not mob.hostile:
+                self.last_seen[mob.entity_id] = mob.entity_type, position_of(mob)
+
+
+def position_of(mob: ProtoEntityView) -> Cell:
+    return cell_of((mob.x, mob.y + 0.2, mob.z))  # it may stand on farmland or a path
 
 
 def eye_above(feet: Point) -> Point:

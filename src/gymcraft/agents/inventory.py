@@ -10,6 +10,7 @@ from gymcraft.type_info import OBS_MENU, Observation
 _GRID = "menu/crafting/input/"
 _RESULT = "menu/crafting/result"
 _DAMAGE = re.compile(r'damage"?\s*:\s*(\d+)')
+ARMOR_SLOTS = ("head", "chest", "legs", "feet")
 _STORAGE = ("container", "offhand", "mainhand")  # slots that take any item, in the order of filling
 
 
@@ -52,6 +53,11 @@ class Inventory:
 
     def holding(self, item: str) -> list[ProtoSlotView]:
         return [slot for slot in self.own if slot.item.count and slot.item.item_id == item]
+
+    def worn(self, armor_slot: str) -> str:
+        """The item in one of `ARMOR_SLOTS`, or an empty string."""
+        slot = self._by_category.get(armor_slot)
+        return slot.item.item_id if slot and slot.item.count else ""
 
     def wear(self, tool: str) -> int:
         """The damage of the `tool` that is in the hand, or of the one that would be equipped."""

@@ -7,6 +7,7 @@ from gymcraft.agents.game import Game, Turns, agent_name_of
 from gymcraft.agents.planning.plans import NoPlanError
 from gymcraft.agents.planning.recipe_index import vanilla_recipe_index
 from gymcraft.agents.solvers import build, chest, golem, hunt, navigate, night, obtain, parkour, team
+from gymcraft.agents.solvers.survival.schedule import play_survival
 
 Solver = Callable[[Game, Body], Turns]
 
@@ -23,6 +24,7 @@ _BY_GOAL: dict[str, Solver] = {  # by the key in `info["goal"]`
     "blueprint": build.follow_blueprint,
     "kill": hunt.kill,
     "survive_until": night.survive,
+    "achievements": play_survival,
 }
 _BY_TEAM_GOAL: dict[str, Solver] = {  # these come first in a world of several agents
     "blueprint": team.build_together,

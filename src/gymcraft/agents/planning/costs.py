@@ -11,7 +11,9 @@ from gymcraft.agents.planning.recipe_index import (
     CRAFTING_TABLE,
     FURNACE,
     HAND,
+    WILD_MOBS,
     Crafting,
+    Hunting,
     ItemSource,
     Mining,
     OtherSource,
@@ -23,7 +25,7 @@ _CRAFT = 0.5
 _WALK = 2.0
 _SEARCH = 1e3  # for a block that has not been seen
 _BLIND_SEARCH = 1e5  # for one whose habitat is unknown too
-_NO_SKILL = {"stonecutting": 1e12, "smithing": 1e13, "hunting": 1e13}
+_NO_SKILL = {"stonecutting": 1e12, "smithing": 1e13, WILD_MOBS: 1e13}
 _NO_WAY = 1e15
 _ONLY_CIRCULAR = 1e20  # wheat comes from hay, and hay from wheat
 
@@ -60,6 +62,8 @@ def needs(source: ItemSource, stations: frozenset[str] = frozenset()) -> Needs:
             return [(source.inputs, 1), (source.fuels, 1), *setup]
         case Mining():
             return [] if HAND in source.tools else [(source.tools, 1)]
+        case Hunting():
+            return []
     return [(source.choices, 1)] if source.choices else []
 
 
@@ -146,6 +150,8 @@ class Costs:
                 return math.inf
             case Smelting():
                 return source.ticks / 20
+            case Hunting():
+                return _SEARCH / source.amount if self._resources.may_search else math.inf
         return _NO_SKILL[source.method]
 
 

@@ -17,6 +17,12 @@ _SURFACE = Habitat()
 _HABITATS = {
     "grass_block": Habitat(common=True),
     "dirt": Habitat(common=True),
+    "short_grass": _SURFACE,
+    "fern": _SURFACE,
+    "oak_leaves": Habitat(common=True),
+    "birch_leaves": Habitat(common=True),
+    "spruce_leaves": Habitat(common=True),
+    "acacia_leaves": Habitat(common=True),
     "sand": _SURFACE,
     "oak_log": _SURFACE,
     "birch_log": _SURFACE,
@@ -36,7 +42,9 @@ _HABITATS = {
 
 WATER, LAVA = FLUIDS = _named("water", "lava")
 FILLERS = _named("dirt", "cobbled_deepslate", "cobblestone")  # to bridge and plug with, least useful first
+FALLING_BLOCKS = _named("sand", "red_sand", "gravel")
 UNSAFE_FOOD = _named("spider_eye", "pufferfish", "poisonous_potato", "chorus_fruit")
+FARM_ANIMALS = _named("pig", "cow", "sheep", "chicken")
 SKELETON, _ = DANGEROUS_MOBS = _named("skeleton", "creeper")  # safer to wall out than to fight
 TUNNEL_TOOL = "minecraft:stone_pickaxe"  # made of what a tunnel yields
 SPARE_TOOLS = 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from gymcraft.agents.planning.recipe_index import Crafting, Mining, Smelting
+from gymcraft.agents.planning.recipe_index import Crafting, Hunting, Mining, Smelting
 
 
 class Collect(NamedTuple):
@@ -22,7 +22,7 @@ class PlaceStation(NamedTuple):
     block: str
 
 
-PlanAction = Crafting | Mining | Smelting | Collect | SearchAndMine | PlaceStation
+PlanAction = Crafting | Mining | Smelting | Hunting | Collect | SearchAndMine | PlaceStation
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _has_ingredients(steps: list[PlanStep], held: Mapping[str, int]) -> bool:
                 stock[raw] -= step.times
                 stock[fuel] -= step.times  # at most
                 stock[item] += step.times
-            case Mining(item, amount) | SearchAndMine(Mining(item, amount)):
+            case Mining(item, amount) | Hunting(item, amount) | SearchAndMine(Mining(item, amount)):
                 stock[item] += amount * step.times
             case Collect(item):
                 stock[item] += 1  # at least

@@ -19,6 +19,7 @@ from gymcraft.agents.planning.recipe_index import (
     FURNACE,
     HAND,
     Crafting,
+    Hunting,
     ItemSource,
     Mining,
     OtherSource,
@@ -27,6 +28,8 @@ from gymcraft.agents.planning.recipe_index import (
 )
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import GymCraftError
+
+_STATIONS = frozenset((CRAFTING_TABLE, FURNACE))  # used where they stand, and never mined
 
 
 class NoPlanError(GymCraftError):
@@ -104,8 +107,8 @@ class _Search:
         return _Draft(
             {name: count for name, count in situation.held.items() if name in items},
             {name: count for name, count in situation.dropped.items() if name in items},
-            {name: count for name, count in situation.blocks.items() if name in blocks},
-            frozenset(name for name in (CRAFTING_TABLE, FURNACE) if situation.blocks.get(name)),
+            {name: count for name, count in situation.blocks.items() if name in blocks - _STATIONS},
+            frozenset(name for name in _STATIONS if situation.blocks.get(name)),
         )
 
     def take(
@@ -143,6 +146,8 @@ class _Search:
             return self._mine(draft, source, why, may_search)
         if isinstance(source, Smelting):
             return self._smelt(draft, source, why, may_search)
+        if isinstance(source, Hunting):
+            return _hunt(draft, source, why)
         assert isinstance(source, Crafting)
         return self._craft(draft, source, why, may_search)
 
@@ -209,6 +214,14 @@ class _Search:
                 return None
             draft.gain(source.item, source.amount)
         return draft
+
+
+def _hunt(draft: _Draft, source: Hunting, why: tuple[str, ...]) -> _Draft:
+    draft = draft.copy()
+    while draft.stock.get(source.item, 0) < 1:
+        draft.steps.append(PlanStep(source, why))
+        draft.gain(source.item, source.amount)
+    return draft
 
 
 def _explain_no_plan(recipes: RecipeIndex, goal: str, resources: Resources) -> str:

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from gymcraft.agents.planning.heuristics import FARM_ANIMALS, habitat
 from gymcraft.rules import Rules, vanilla
+from gymcraft.rules.ids import short
 from gymcraft.rules.model import Block, Recipe
 
 HAND = ""  # the bare hand, in lists of tools
 CRAFTING_TABLE = "minecraft:crafting_table"
 FURNACE = "minecraft:furnace"
+WILD_MOBS = "monsters or wild animals"  # as the method of an OtherSource
 _SHEARS = "minecraft:shears"
 _FUEL_TAGS = ("coals", "planks")  # other items burn too, but are worth more
 
@@ -48,6 +51,12 @@ class Smelting(NamedTuple):
     ticks: int
 
 
+class Hunting(NamedTuple):
+    item: str
+    amount: float  # on average
+    mob: str
+
+
 class OtherSource(NamedTuple):
     """A source that no skill covers. It only serves to explain why an item cannot be obtained."""
 
@@ -56,7 +65,7 @@ class OtherSource(NamedTuple):
     choices: tuple[str, ...] = ()  # what goes in
 
 
-ItemSource = Crafting | Mining | Smelting | OtherSource
+ItemSource = Crafting | Mining | Smelting | Hunting | OtherSource
 
 
 class RecipeIndex:
@@ -69,7 +78,8 @@ class RecipeIndex:
             self._recipes[self._name(recipe.result)].append(recipe)
         self._dropped_by: defaultdict[str, list[Block]] = defaultdict(list)
         for block in rules.blocks:
-            if block.hardness >= 0 and any(block.shapes):  # scans do not show what has no collision
+            # The mod's scans do not show what has no collision, so only plants with a habitat count.
+            if block.hardness >= 0 and (any(block.shapes) or habitat(block.name)):
                 for item in {each.item for drop in block.drops for each in drop.outcomes}:
                     self._dropped_by[self._name(item)].append(block)
         self._loot = {each.item for mob in rules.entities for drop in mob.drops for each in drop.outcomes}
@@ -97,6 +107,17 @@ class RecipeIndex:
             return tuple(map(self._name, sorted(self.rules.item_tag(goal))))
         return (self.rules.items[goal].name,)
 
+    def block_members(self, name: str) -> tuple[str, ...]:
+        """The blocks that a block's name, or a `#tag`, stands for. An ore stands for both of its forms."""
+        blocks = self.rules.blocks
+        if name.startswith("#"):
+            return tuple(blocks[each].name for each in sorted(self.rules.block_tag(name)))
+        block = blocks[name].name
+        plain = short(block).removeprefix("deepslate_")
+        if plain.endswith("_ore") and f"deepslate_{plain}" in blocks:
+            return blocks[plain].name, blocks[f"deepslate_{plain}"].name
+        return (block,)
+
     def _dig_seconds(self, block_name: str, tool: str) -> float:
         block = self.rules.blocks.get(block_name) or self.rules.blocks["stone"]
         item = self.rules.items[tool].id if tool else 0
@@ -114,6 +135,7 @@ class RecipeIndex:
             *self.craftings(item),
             *self._minings(item),
             *self.smeltings(item),
+            *self._huntings(item),
             *self._other_sources(item),
         )
 
@@ -158,6 +180,14 @@ class RecipeIndex:
                     amounts[self._name(outcome.item)] += outcome.amount * outcome.chance
         return amounts
 
+    def _huntings(self, item: str) -> Iterator[Hunting]:
+        wanted = self.rules.items[item].id
+        for mob in FARM_ANIMALS:
+            rolls = [roll for roll in self.rules.entities[mob].drops if not roll.burning]
+            outcomes = [each for roll in rolls for each in roll.outcomes if each.item == wanted]
+            if outcomes:
+                yield Hunting(item, sum(each.amount * each.chance for each in outcomes), mob)
+
     def _other_sources(self, item: str) -> Iterator[OtherSource]:
         for recipe in self._recipes.get(item, ()):
             if recipe.kind == "stonecutting":
@@ -165,7 +195,7 @@ class RecipeIndex:
             elif recipe.kind == "smithing":
                 yield OtherSource(item, recipe.kind)
         if self.rules.items[item].id in self._loot:
-            yield OtherSource(item, "hunting")
+            yield OtherSource(item, WILD_MOBS)
 
     def _name(self, item_id: int) -> str:
         return self.rules.items[item_id].name

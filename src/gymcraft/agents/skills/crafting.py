@@ -13,9 +13,10 @@ Missing = Counter[tuple[str, ...]]  # by the items that would do
 
 
 def craft(body: Body, item: str, count: int = 1) -> Skill[None]:
-    """Makes at least `count` more of `item` from what the agent holds, or says what is missing."""
-    item = body.rules.items[item].name
-    if not (recipes := body.recipes.craftings(item)):
+    """Makes at least `count` more of an item or a `#tag` from the inventory, or says what is missing."""
+    if not (
+        recipes := [each for member in body.recipes.members(item) for each in body.recipes.craftings(member)]
+    ):
         raise SkillError(f"no crafting recipe makes {short(item)}")
     held = (yield from check_inventory(body)).counts
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from gymcraft.agents.block_kinds import is_furniture
 from gymcraft.agents.body import Body, Skill, action, eye_above, xyz
 from gymcraft.agents.planning.heuristics import FILLERS
 from gymcraft.agents.planning.recipe_index import HAND
@@ -33,7 +34,7 @@ def filler(body: Body) -> str | None:
 
 def can_dig(body: Body, block: str) -> bool:
     kind = body.rules.blocks.get(block)
-    return kind is None or 0 <= kind.hardness <= _HARDEST
+    return kind is None or (0 <= kind.hardness <= _HARDEST and not is_furniture(block))
 
 
 def cheapest_tool(body: Body, cells: Sequence[Cell]) -> str:
@@ -51,7 +52,7 @@ def cheapest_tool(body: Body, cells: Sequence[Cell]) -> str:
 
 
 def uses_left(body: Body, tool: str) -> int:
-    if tool == HAND:
+    if tool == HAND or not body.rules.items[tool].durability:
         return 2**31
     return body.rules.items[tool].durability - body.inventory.wear(tool)
 
@@ -95,7 +96,7 @@ def wall_in(body: Body) -> Skill[bool]:
 
 def plug_leaks(body: Body, dug: Sequence[Cell] = ()) -> Skill[None]:
     """Blocks the fluids that digging has exposed, and fills lava that could flow to the agent."""
-    for _ in range(_PLUGGING_STEPS):
+    for _ in range(_PLUGGING_STEPS if body.digs_paths else 0):
         if not (fluids := body.memory.fluids):
             return
         here = body.cell

@@ -3,6 +3,7 @@
 import math
 
 from gymcraft.agents.body import Body, Skill, action, eye_above, noops
+from gymcraft.agents.planning.heuristics import SKELETON
 from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
@@ -30,7 +31,7 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
             approaches, recoil_until = True, body.tick + _HURT_TICKS
         elif not chase and (_gap(body, enemy) <= 0 or not approaches):  # hidden, or not after the agent
             return False
-        elif approaches and enemy.hostile:
+        elif approaches and enemy.hostile and enemy.entity_type != SKELETON:  # which shoots from where it is
             feet = body.feet
             yield from body.do(*noops(min(_HURT_TICKS, max(2, int(_gap(body, enemy) / _FASTEST_MOB)))))
             now = mob_with_id(body, entity_id) or enemy

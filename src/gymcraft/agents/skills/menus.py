@@ -3,11 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action
+from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action, xyz
 from gymcraft.agents.inventory import Inventory
 from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.rules.ids import short
-from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, ACTION_OPEN_MENU, Action
+from gymcraft.type_info import (
+    ACTION_DROP_ITEM,
+    ACTION_MOVE_MENU_ITEM,
+    ACTION_OPEN_MENU,
+    ACTION_USE_ITEM,
+    Action,
+)
+from gymcraft.util.geometry import Cell
 
 
 class SlotMove(NamedTuple):
@@ -60,12 +67,54 @@ def slot_with_room(body: Body, item: str, count: int, exclude: int | None = None
     raise SkillError("the inventory is full")
 
 
+def held_item(body: Body, item: str) -> Skill[str]:
+    """The item, or the member of a `#tag` that the agent has most of. Fails if it has none."""
+    members = body.recipes.members(item)
+    counts = (yield from check_inventory(body)).counts
+    if not (held := [each for each in members if counts[each]]):
+        raise SkillError(f"missing 1 {short(item)}")
+    return max(held, key=counts.__getitem__)
+
+
+def equip(body: Body, item: str) -> Skill[None]:
+    """Takes an item in the main hand."""
+    if actions := equip_actions(body, (yield from held_item(body, item))):
+        yield from body.do(*actions)
+
+
+def drop(body: Body, item: str, count: int | None = None) -> Skill[None]:
+    """Throws away `count` of an item, or all of it."""
+    item = yield from held_item(body, item)
+    left = body.inventory.counts[item] if count is None else count
+    drops = []
+    for slot in body.inventory.holding(item):
+        if amount := min(left, slot.item.count):
+            drops.append(action(ACTION_DROP_ITEM, slot_id=slot.slot_id, count=amount))
+            left -= amount
+    yield from body.do(*drops)
+
+
 def first_held(inventory: Inventory, tools: tuple[str, ...]) -> str:
     if (tool := next((tool for tool in tools if tool == HAND or inventory.counts[tool]), None)) is None:
         raise SkillError(
             f"missing 1 {short(tools[-1])}, or a better tool" if tools else "no tool harvests it"
         )
     return tool
+
+
+def use_action(body: Body, item: str, **target: object) -> Action:
+    """The action that uses a held item, by itself or on a `block` or an `entity`."""
+    slots = [slot for slot in body.inventory.storage() if slot.item.count and slot.item.item_id == item]
+    if not slots:
+        raise SkillError(f"missing 1 {short(item)}")
+    return action(ACTION_USE_ITEM, slot_id=slots[0].slot_id, **target)
+
+
+def right_click_action(body: Body, cell: Cell) -> Action:
+    """The action that uses a door or a bed. The mod needs an item for that, though any will do."""
+    hand = body.inventory.hand
+    slot = next((slot for slot in (hand, *body.inventory.storage()) if slot.item.count), hand)
+    return action(ACTION_USE_ITEM, slot_id=slot.slot_id, block=xyz(cell))
 
 
 def equip_actions(body: Body, tool: str) -> list[Action]:

@@ -2,12 +2,13 @@
 
 import math
 
+from gymcraft.agents.block_kinds import has_collision, tagged
 from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
-from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, FURNACE
 from gymcraft.agents.skills.digging import break_action, can_dig, cheapest_tool, place_action
+from gymcraft.agents.skills.doors import go_on_foot
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.travelling import approach
-from gymcraft.agents.skills.walking import REACH, explore, go_to
+from gymcraft.agents.skills.walking import REACH, explore
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_OPEN_MENU
 from gymcraft.util.geometry import Cell, above, beside, centre, flat_distance
@@ -19,18 +20,21 @@ NEARBY = 12  # blocks to a table or a furnace that is worth going back to
 
 def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
     """Puts a block from the inventory in `cell`, or on free floor nearby. Returns where it stands."""
-    kind = body.rules.blocks[block]
-    inventory = yield from check_inventory(body)
-    if not inventory.counts[body.rules.items[kind.item].name]:
-        raise SkillError(f"cannot place {short(kind.name)}: missing 1 {short(kind.name)}")
+    kinds = [body.rules.blocks[each] for each in body.recipes.block_members(block)]
+    held = (yield from check_inventory(body)).counts
+    if not (kinds := [kind for kind in kinds if held[body.rules.items[kind.item].name]]):
+        raise SkillError(f"cannot place {short(block)}: missing 1 {short(block)}")
+    kind = kinds[0]
     if cell is not None:
-        yield from go_to(body, cell, REACH)
+        yield from go_on_foot(body, cell, REACH)
         yield from body.do(place_action(cell, kind.name))
         return cell
     tried: set[Cell] = set()
+    needs_floor = not has_collision(kind.name) or kind.name in tagged("beds", "doors")
     problem = "there is no free floor in reach"
     for _ in range(_TRIES):
-        if (cell := (_free_floor if body.memory.in_arena else _side_cell)(body, tried)) is None:
+        cell = _free_floor(body, tried) if body.memory.in_arena or needs_floor else _side_cell(body, tried)
+        if cell is None:
             if body.memory.in_arena and (yield from explore(body)):
                 continue
             break
@@ -70,8 +74,8 @@ def _side_cell(body: Body, tried: set[Cell]) -> Cell | None:
 
     def fits(cell: Cell) -> bool:
         block = memory.blocks.get(cell)
-        is_free = block is None or (can_dig(body, block) and block not in (CRAFTING_TABLE, FURNACE))
-        return is_free and cell not in tried and not memory.is_wet(cell)
+        is_free = block is None or (can_dig(body, block) and not memory.is_building(cell))
+        return is_free and cell not in tried and cell not in memory.plants and not memory.is_wet(cell)
 
     def cost(cell: Cell) -> int:
         return 2 * any(above(cell, -by) in memory.trail for by in range(3)) + (cell in memory.blocks)

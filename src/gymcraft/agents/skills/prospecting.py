@@ -1,37 +1,40 @@
 """Searching for blocks outside an arena: on foot on the surface, or by tunnelling at a height."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import product
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
 from gymcraft.agents.planning.heuristics import habitat
-from gymcraft.agents.skills.travelling import is_underground, travel_until
+from gymcraft.agents.skills.travelling import go_to_surface, is_underground, travel_until
 from gymcraft.agents.skills.walking import explore
-from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
+from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 
 _RANGE = 26  # from the start, along x and z
 _LOOKOUTS_APART = 13
 _TUNNELS_APART = 3  # each shows its two walls
 
 
-def look_for(body: Body, block: str, is_over: Callable[[], bool]) -> Skill[bool]:
-    """Goes to the next waypoint where `block` is likely, or until `is_over`. False if none is left."""
-    if body.memory.in_arena:
-        return (yield from explore(body))
-    return (yield from search_at_height(body, known.height if (known := habitat(block)) else None, is_over))
+def look_for(body: Body, blocks: Iterable[str], is_over: Callable[[], bool]) -> Skill[bool]:
+    """Goes to the next waypoint where `blocks` are likely, or until `is_over`. False if none is left."""
+    known = next(filter(None, map(habitat, blocks)), None)
+    return (yield from search_at_height(body, known.height if known else None, is_over))
 
 
 def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[bool]:
     """Like `look_for`, in tunnels at `height`, or on the surface if that is None."""
+    if body.memory.in_arena:
+        return (yield from explore(body))
     if height not in body.routes:
-        body.routes[height] = _lookouts(body.home) if height is None else _tunnels(body, height)
+        waypoints = _lookouts(body.home) if height is None else _tunnels(body, height)
+        body.routes[height] = list(dict.fromkeys(_within_bounds(body, cell) for cell in waypoints))
     if not (route := body.routes[height]):
+        del body.routes[height]  # mobs move and plants grow, so a later search starts again
         return False
-    if height is None and is_underground(body):
+    if height is None:
         with suppress(SkillError):
-            yield from travel_until(body, above(body.cell, _RANGE), lambda: not is_underground(body))
+            yield from go_to_surface(body)
     target = min(route, key=lambda cell: (math.dist(cell, body.feet), cell)) if height is None else route[0]
 
     def has_arrived() -> bool:
@@ -49,6 +52,15 @@ def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]
         if has_arrived():
             route.remove(target)
     return True
+
+
+def _within_bounds(body: Body, cell: Cell) -> Cell:
+    if not body.bounds:
+        return cell
+    x, y, z = (
+        max(low + 2, min(value, high - 2)) for value, low, high in zip(cell, *body.bounds, strict=True)
+    )
+    return x, y, z
 
 
 def _lookouts(home: Cell) -> list[Cell]:

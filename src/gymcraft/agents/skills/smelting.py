@@ -20,9 +20,10 @@ _INPUT, _FUEL, _OUTPUT = range(3)
 
 
 def smelt(body: Body, item: str, count: int = 1) -> Skill[None]:
-    """Makes `count` more of `item` from what the agent holds, walking to a furnace or placing one."""
-    item = body.rules.items[item].name
-    if not (ways := list(body.recipes.smeltings(item))):
+    """Makes `count` more of an item or a `#tag` from the inventory, walking to a furnace or placing one."""
+    if not (
+        ways := [each for member in body.recipes.members(item) for each in body.recipes.smeltings(member)]
+    ):
         raise SkillError(f"no smelting recipe makes {short(item)}")
     held = (yield from check_inventory(body)).counts
     yield from follow_smelting(body, max(ways, key=lambda way: max(held[each] for each in way.inputs)), count)

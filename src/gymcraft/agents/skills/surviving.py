@@ -2,8 +2,10 @@
 
 import math
 
+from gymcraft.agents.block_kinds import is_furniture
 from gymcraft.agents.body import Body, Skill, action, eye_above, noops
-from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, SKELETON, UNSAFE_FOOD
+from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, FALLING_BLOCKS, SKELETON, UNSAFE_FOOD
+from gymcraft.agents.skills.armor import armor_points
 from gymcraft.agents.skills.digging import break_action, wall_in
 from gymcraft.agents.skills.fighting import fight
 from gymcraft.agents.skills.menus import check_inventory
@@ -17,6 +19,8 @@ _CLOSE, _VERY_CLOSE = 8.0, 3.5  # blocks to a monster
 _LOW_HEALTH = 8
 _MAX_WALLS_PER_MOB = 3  # before a mob that is still in the way is fought
 _IGNORE_TICKS = 100
+_DEEPEST_BURIAL, _FALLING_TICKS = 12, 3
+GOOD_ARMOR = 10  # points, with which a skeleton or a creeper is safe to fight
 _SHORES = 4  # the most spots of dry land to try
 _LONGEST_WAIT, _WARY_WAIT = 300, 20
 
@@ -24,14 +28,28 @@ _LONGEST_WAIT, _WARY_WAIT = 300, 20
 def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
     """Takes no step unless the agent is out of its depth, under attack, or hungry with food at hand."""
     was_hurt, body.last_health = body.me.health < body.last_health, body.me.health
-    if was_hurt and ACTION_BREAK_BLOCK in body.offered and not any(mob.hostile for mob in body.mobs()):
-        head = cell_of(eye_above(body.feet))  # sand may have fallen on it
-        yield from body.attempt(break_action(head), seconds=5)
+    if not body.stays_alive:
+        return
+    if ACTION_BREAK_BLOCK in body.offered:
+        yield from _dig_out(body, was_hurt)
     yield from _get_ashore(body)
     if not is_safe and ACTION_ATTACK_ONCE in body.offered:
         yield from _defend(body, was_hurt)
     if body.food <= _HUNGRY:
         yield from eat(body)
+
+
+def _dig_out(body: Body, was_hurt: bool) -> Skill[None]:
+    """Breaks the sand or gravel that has fallen on the agent. The mod's scans do not show it."""
+    is_unexplained = was_hurt and not any(mob.hostile for mob in body.mobs())
+    for attempt in range(_DEEPEST_BURIAL):
+        head = cell_of(eye_above(body.feet))
+        if body.memory.blocks.get(head) in FALLING_BLOCKS:
+            yield from body.attempt(break_action(head), *noops(_FALLING_TICKS), seconds=5)
+        elif is_unexplained and attempt == 0 and not is_furniture(body.memory.blocks.get(head, "")):
+            yield from body.attempt(break_action(head), seconds=5)
+        else:
+            return
 
 
 def eat(body: Body) -> Skill[bool]:
@@ -50,7 +68,7 @@ def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
     end = body.tick + ticks
     yield from stay_alive(body, is_safe)
     while (left := end - body.tick) > 0:
-        is_wary = not is_safe and any(mob.hostile and _can_come(body, mob) for mob in body.mobs())
+        is_wary = not is_safe and any(mob.hostile and can_come(body, mob) for mob in body.mobs())
         yield from body.do(*noops(min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT)))
         yield from stay_alive(body, is_safe)
 
@@ -77,7 +95,8 @@ def _defend(body: Body, was_hurt: bool) -> Skill[None]:
     faced: set[int] = set()
     while enemy := _threat(body, faced, was_hurt):
         faced.add(enemy.entity_id)
-        is_risky = enemy.entity_type in DANGEROUS_MOBS or body.me.health <= _LOW_HEALTH
+        is_outmatched = enemy.entity_type in DANGEROUS_MOBS and armor_points(body) < GOOD_ARMOR
+        is_risky = is_outmatched or body.me.health <= _LOW_HEALTH
         if is_risky and body.times_walled_out[enemy.entity_id] < _MAX_WALLS_PER_MOB:
             body.times_walled_out[enemy.entity_id] += 1
             if (yield from wall_in(body)):
@@ -92,10 +111,10 @@ def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | No
             continue
         is_ignored = body.ignored_mobs.get(mob.entity_id, 0) > body.tick
         near = mob.distance <= (_VERY_CLOSE if is_ignored else _CLOSE)
-        if (near or (was_hurt and mob.entity_type == SKELETON)) and _can_come(body, mob):
+        if (near or (was_hurt and mob.entity_type == SKELETON)) and can_come(body, mob):
             return mob
     return None
 
 
-def _can_come(body: Body, mob: ProtoEntityView) -> bool:
+def can_come(body: Body, mob: ProtoEntityView) -> bool:
     return body.memory.is_open_between(above(body.cell), cell_of((mob.x, mob.y + 0.5, mob.z)))

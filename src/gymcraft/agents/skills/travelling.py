@@ -6,7 +6,8 @@ from functools import partial
 from typing import cast
 
 from gymcraft.agents.block_memory import UNSEEN
-from gymcraft.agents.body import ActionFailure, Body, Skill, SkillError, noops, target_of
+from gymcraft.agents.body import ActionFailure, Body, Skill, SkillError, coordinates, noops, target_of
+from gymcraft.agents.planning.heuristics import LAVA
 from gymcraft.agents.skills.digging import (
     break_action,
     can_dig,
@@ -18,17 +19,23 @@ from gymcraft.agents.skills.digging import (
     seconds_to_dig,
     uses_left,
 )
+from gymcraft.agents.skills.doors import faces_building, go_on_foot, walk_with_doors
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.surviving import stay_alive
 from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
-from gymcraft.agents.skills.walking import go_to, is_near, move_action, walk_action
+from gymcraft.agents.skills.walking import check_in_world, is_near, move_action, walk_action
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
+from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
-from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
+from gymcraft.util.geometry import Cell, Point, above, bottom_centre, flat_distance
 
 _MAX_WALK = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
 _TRAIL_SPACING = 6
+_RETRACE_SECONDS, _RETRACE_FAILURES = 40, 4
+_DOOR_SEARCHES = 2  # in one trip
+_ARENA_TOLERANCE = 1.5  # blocks, since a walk there ends only on floor that has been seen
+_WARY_SECONDS = 1.0
 _MOVES_PER_STEP = 2
 _FALL_TICKS = 3  # for each block
 _DANGER_RANGE = 4.5  # blocks to a monster
@@ -37,13 +44,30 @@ _STEPS_PER_BLOCK, _SPARE_STEPS = 5, 60
 
 def travel(body: Body, cell: Cell, within: float = 1.0) -> Skill[None]:
     """Gets the feet to `within` blocks of `cell`. It digs, climbs and bridges where walking fails."""
-    yield from travel_until(body, cell, lambda: math.dist(body.feet, bottom_centre(cell)) <= within, within)
+    _check_destination(body, cell, within)
+    if body.memory.in_arena:
+        yield from go_on_foot(body, cell, max(within, _ARENA_TOLERANCE))
+    else:
+        yield from travel_until(
+            body, cell, lambda: math.dist(body.feet, bottom_centre(cell)) <= within, within
+        )
+
+
+def _check_destination(body: Body, cell: Cell, within: float) -> None:
+    check_in_world(body, cell)
+    if body.bounds and cell[1] + within <= body.bounds[0][1] + 1:
+        raise SkillError(f"{coordinates(cell)} is in the bedrock at the bottom of the world")
+    block = body.rules.blocks.get(body.memory.blocks.get(above(cell, math.floor(within)), ""))
+    if block and block.hardness < 0:
+        raise SkillError(f"{coordinates(cell)} is in {short(block.name)}, which cannot be broken")
+    if body.memory.fluids.get(cell) == LAVA:
+        raise SkillError(f"{coordinates(cell)} is in lava")
 
 
 def approach(body: Body, cell: Cell, within: float) -> Skill[None]:
-    """Like `go_to`, but outside an arena it also digs and builds."""
-    if body.memory.in_arena:
-        yield from go_to(body, cell, within)
+    """Like `go_to`, but it opens doors, and outside an arena it also digs and builds."""
+    if body.memory.in_arena or not body.digs_paths:
+        yield from go_on_foot(body, cell, within)
     else:
         yield from travel_until(
             body, cell, lambda: is_near(body.feet, cell, within), min(within, 2.0), spare=True
@@ -54,34 +78,65 @@ def travel_until(
     body: Body, target: Cell, is_over: Callable[[], bool], within: float = 1.0, spare: bool = False
 ) -> Skill[None]:
     """Heads for `target` until `is_over`. With `spare`, it does not dig the target itself."""
+    check_in_world(body, target)
+    yield from _retrace(body, target[1], is_over)
+    if body.digs_paths:
+        yield from _make_way(body, target, is_over, within, spare)
+    elif not is_over():
+        yield from walk_with_doors(body, partial(_walk, body, target, within, is_over))
+    if not is_over():
+        problem = "no way could be made" if body.digs_paths else "there is no way on foot"
+        raise SkillError(f"cannot get to {coordinates(target)}: {problem}")
+
+
+def go_to_surface(body: Body) -> Skill[None]:
+    if is_underground(body):
+        x, y, z = body.cell
+        top = max(y, body.home[1]) + _MAX_WALK
+        target = x, min(top, body.bounds[1][1]) if body.bounds else top, z
+        yield from travel_until(body, target, lambda: not is_underground(body))
+
+
+def _make_way(
+    body: Body, target: Cell, is_over: Callable[[], bool], within: float, spare: bool
+) -> Skill[None]:
     tunnel = TunnelPlanner(body.memory, target, partial(can_dig, body))
     if spare and target in body.memory.blocks:
         tunnel.forbidden.add(target)
-    yield from _retrace(body, target[1])
+    walk = partial(_walk, body, target, within, is_over)
     next_walk, nearest = 0.0, flat_distance(body.feet, bottom_centre(target))
+    searches_left = _DOOR_SEARCHES
     for step in range(_SPARE_STEPS + int(_STEPS_PER_BLOCK * math.dist(body.cell, target))):
         yield from stay_alive(body)
-        if is_over():
+        if is_over() or tunnel.is_hopeless:
             return
         if step >= next_walk and _is_worth_walking(body, target, within):
-            yield from _walk(body, target, within)
+            yield from walk()
             if (distance := flat_distance(body.feet, bottom_centre(target))) > nearest - 1:
                 next_walk = math.inf if body.me.in_water else step + _STEPS_BETWEEN_WALKS
             nearest = min(nearest, distance)
+        elif searches_left and faces_building(body, target) and not is_underground(body):
+            searches_left -= 1
+            yield from walk_with_doors(body, walk)
         elif not (yield from _advance(body, tunnel)):
-            break
-    if not is_over():
-        raise SkillError(f"cannot get to {target[0]} {target[1]} {target[2]}: no way could be made")
+            return
 
 
-def _retrace(body: Body, height: int) -> Skill[None]:
-    """From deep underground, returns upwards along the agent's own trail."""
-    if height - body.cell[1] > _MAX_WALK:
-        for waypoint in list(body.memory.trail)[-_TRAIL_SPACING::-_TRAIL_SPACING]:
-            yield from stay_alive(body)
-            if body.cell[1] >= height or not is_underground(body):
-                return
-            yield from body.attempt(walk_action(waypoint), seconds=_MAX_WALK)
+def _retrace(body: Body, height: int, is_over: Callable[[], bool]) -> Skill[None]:
+    """From deep underground, walks up to ever higher places where the agent has been."""
+    if height - body.cell[1] <= _MAX_WALK:
+        return
+    tried: list[Cell] = []
+    failures = 0
+    while failures < _RETRACE_FAILURES and body.cell[1] < height and is_underground(body):
+        yield from stay_alive(body)
+        level = body.cell[1]
+        higher = [cell for cell in reversed(body.memory.trail) if cell[1] > level and cell not in tried]
+        if is_over() or not higher:
+            return
+        tried.append(min(higher, key=lambda cell: abs(cell[1] - level - _TRAIL_SPACING)))
+        yield from _move(body, bottom_centre(tried[-1]), 0.3, _RETRACE_SECONDS, is_over)
+        failures += body.cell[1] <= level
 
 
 def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
@@ -95,21 +150,42 @@ def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
 
 
 def is_underground(body: Body) -> bool:
-    blocks, here = body.memory.blocks, body.cell
-    roofs = (blocks.get(above(here, by)) for by in range(2, 8))
-    roof = next(filter(None, roofs), None)
-    return here[1] < body.home[1] - _MAX_WALK or (roof is not None and not roof.endswith(("_leaves", "_log")))
+    memory, here = body.memory, body.cell
+    if here[1] < body.home[1] - _MAX_WALK:
+        return True
+    roof = next((above(here, by) for by in range(2, 8) if above(here, by) in memory.blocks), None)
+    return not (roof is None or memory.is_building(roof) or memory.blocks[roof].endswith(("_leaves", "_log")))
 
 
-def _walk(body: Body, target: Cell, within: float) -> Skill[None]:
+def _walk(body: Body, target: Cell, within: float, is_over: Callable[[], bool]) -> Skill[bool]:
+    """Returns whether the walk reached the target, or ended the trip."""
     goal = bottom_centre(target)
-    seconds = 4 + math.dist(body.feet, goal)
-    failure = yield from body.attempt(move_action(goal, max(within - 0.2, 0.1)), seconds=seconds)
+    failure = yield from _move(body, goal, max(within - 0.2, 0.1), 4 + math.dist(body.feet, goal), is_over)
     if failure and (distance := flat_distance(body.feet, goal)) > _MAX_WALK:
         x, y, z = (
             start + (end - start) * _MAX_WALK / distance for start, end in zip(body.feet, goal, strict=True)
         )
-        yield from body.attempt(move_action((x, y, z), 2.0), seconds=_MAX_WALK)
+        yield from _move(body, (x, y, z), 2.0, _MAX_WALK, is_over)
+    return not failure or is_over()
+
+
+def _move(
+    body: Body, goal: Point, stop_distance: float, seconds: float, is_over: Callable[[], bool]
+) -> Skill[ActionFailure | None]:
+    """One `move_to`. Among monsters it is cut into short steps, so that the agent can react."""
+    while body.stays_alive and seconds > _WARY_SECONDS and _is_among_monsters(body):
+        seconds -= _WARY_SECONDS
+        failure = yield from body.attempt(move_action(goal, stop_distance), seconds=_WARY_SECONDS)
+        if not (failure and failure.timed_out):
+            return failure
+        yield from stay_alive(body)
+        if is_over():
+            return None
+    return (yield from body.attempt(move_action(goal, stop_distance), seconds=seconds))
+
+
+def _is_among_monsters(body: Body) -> bool:
+    return body.is_night or any(mob.hostile for mob in body.mobs())
 
 
 def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:

@@ -18,12 +18,14 @@ _DIG, _BUILD, _WADE, _DROP = 0.2, 1.2, 1.5, 1.0
 _RETURN = 1.5  # for each time that a cell was entered before
 _UNDERMINE = 1.0  # for digging under the agent's own trail
 _BREACH = 3.0  # for digging through a wall that was built against monsters
+_DEMOLISH = 8.0  # for digging through a building
 _NEAR_LAVA, _LAVA_RANGE = 4.0, 3  # for going down to the level of lava within that range
 _UNDER_LAKE = 4.0  # for digging under a lake
 _PER_LEVEL = 1.5
 _REWORK = 0.25  # for each step of work that did not clear the cell, as under falling gravel
 _SAFE_FALL = 3
 _PATIENCE = 10  # steps that bring it no nearer, before a detour
+_MAX_DETOURS = 12  # in a row that bring it no nearer, before it gives up
 _DETOUR = 6  # blocks
 _FAR = 4  # blocks from the target. Any nearer, digging hidden cells might destroy the target
 
@@ -46,12 +48,19 @@ class TunnelPlanner:
         self._memory, self._target, self._can_dig = memory, target, can_dig
         self._aim, self._detours = target, 0
         self._nearest, self._stalled = math.inf, 0
+        self._record, self._detours_at_record = math.inf, 0  # the nearest that it has ever been
         self._avoids_water = True
         self.entered: Counter[Cell] = Counter()
         self.worked: Counter[Cell] = Counter()  # steps of digging or building, by destination cell
         self.forbidden: set[Cell] = set()  # neither to be dug, built in nor entered
 
+    @property
+    def is_hopeless(self) -> bool:
+        return self._detours - self._detours_at_record > _MAX_DETOURS
+
     def note_progress(self, here: Cell) -> None:
+        if (distance := math.dist(here, self._target)) < self._record:
+            self._record, self._detours_at_record = distance, self._detours
         left = self._remaining(here)
         self._stalled = 0 if left < self._nearest else self._stalled + 1
         self._nearest = min(left, self._nearest)
@@ -136,6 +145,8 @@ class TunnelPlanner:
             return None
         cost = _DIG * len(dig) + _UNDERMINE * any(above(cell) in memory.trail for cell in dig)
         extra = 0.0 if memory.walls.isdisjoint(dig) else _BREACH
+        if any(map(memory.is_building, dig)):
+            extra += _DEMOLISH
         if dig and memory.is_under_fluid(dig[0]):
             extra += _UNDER_LAKE
         cost += extra

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable
 from itertools import product
 
-from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
+from gymcraft.agents.body import Body, Skill, SkillError, action, coordinates, eye_above, xyz
+from gymcraft.rules.ids import full_name
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
 from gymcraft.util.geometry import Cell, Point, bottom_centre, cell_of, centre, flat_distance
 
@@ -20,6 +21,7 @@ def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
 
     If no floor has been seen there, it goes as near as it can, and looks again.
     """
+    check_in_world(body, cell)
     tried: set[Cell] = set()
     problem = "no floor has been seen near it"
     for _ in range(_TRIES):
@@ -32,7 +34,7 @@ def go_to(body: Body, cell: Cell, within: float = 1.5) -> Skill[None]:
         if failure := (yield from body.attempt(walk_action(spot))):
             problem = failure.description
     if not is_near(body.feet, cell, within):
-        raise SkillError(f"cannot get to {cell[0]} {cell[1]} {cell[2]}: {problem}")
+        raise SkillError(f"cannot get to {coordinates(cell)}: {problem}")
 
 
 def explore(body: Body) -> Skill[bool]:
@@ -51,10 +53,25 @@ def explore(body: Body) -> Skill[bool]:
 
 def watch(body: Body, blocks: Iterable[str]) -> Skill[None]:
     """Adds `blocks` to the scan for interesting blocks, if the environment has one."""
-    if ACTION_UPDATE_INTERESTING_BLOCKS in body.offered and (names := list(blocks)):
+    names = [block for block in blocks if full_name(block) not in body.watched]
+    if names and ACTION_UPDATE_INTERESTING_BLOCKS in body.offered:
         # One id that the server's version lacks fails them all, which leaves only the general scan.
         yield from body.attempt(action(ACTION_UPDATE_INTERESTING_BLOCKS, add_block_ids=names))
         body.viewpoints = {body.cell}
+
+
+def unwatch(body: Body, blocks: Iterable[str]) -> Skill[None]:
+    """Removes `blocks` from the scan for interesting blocks, which lists only so many."""
+    if names := sorted(body.watched.intersection(map(full_name, blocks))):
+        yield from body.attempt(action(ACTION_UPDATE_INTERESTING_BLOCKS, remove_block_ids=names))
+
+
+def check_in_world(body: Body, cell: Cell) -> None:
+    if bounds := body.bounds:
+        for axis, value, low, high in zip("xyz", cell, *bounds, strict=True):
+            if not low <= value <= high:
+                limits = f"{axis} runs from {low} to {high}"
+                raise SkillError(f"{coordinates(cell)} is outside the world, where {limits}")
 
 
 def move_action(point: Point, stop_distance: float) -> Action:

@@ -14,7 +14,6 @@ from gymcraft.agents.solvers.obtain import acquire
 from gymcraft.rules.ids import short
 from gymcraft.type_info import (
     ACTION_DROP_ITEM,
-    ACTION_PICK_UP_ITEM,
     ACTION_SEND_CHAT,
     ACTION_SET_ATTACK_TARGET,
     OBS_CHAT,
@@ -51,7 +50,9 @@ def craft_together(game: Game, body: Body) -> Turns:
 
 def outlast(game: Game, body: Body) -> Turns:
     rivals = set(game.info["agents"].values())
-    while rival := next((mob for mob in body.mobs() if mob.entity_id in rivals), None):
+    while in_sight := [mob for mob in body.mobs() if mob.entity_id in rivals]:
+        # Ties go by position, since ids follow the agents' names and would favour some of them.
+        rival = min(in_sight, key=lambda mob: (round(mob.distance, 3), mob.x, mob.z))
         attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=rival.entity_id)
         yield from perform(game, body.attempt(attack, seconds=_CHASE_SECONDS), "Fight", "the nearest agent")
     return "no other agent is in sight"
@@ -87,9 +88,8 @@ def _gather(game: Game, body: Body, choices: tuple[str, ...], count: int) -> Gen
         for item in choices
     }
     yield from perform(game, skills.watch(body, chain(*blocks.values())), "Look around")
-    yield from acquire(
-        game, body, max(choices, key=lambda item: sum(map(body.memory.count, blocks[item]))), count
-    )
+    item = max(choices, key=lambda item: sum(map(body.memory.count, blocks[item])))
+    yield from acquire(game, body, item, count, "an ingredient of the goal")
 
 
 def _fetch(game: Game, body: Body, name: str, item: str) -> Generator[Turn, None, None]:
@@ -98,9 +98,7 @@ def _fetch(game: Game, body: Body, name: str, item: str) -> Generator[Turn, None
 
     yield from perform(game, _say(body, f"{name}, please drop your {short(item)}."), "Ask", name)
     if (yield from _wait(game, body, f"for {name}", lambda: bool(dropped()), _PATIENCE_FOR_A_DROP)):
-        # Not the skill, which would dig through the crafting table if the other agents are in its way.
-        pick_up = action(ACTION_PICK_UP_ITEM, entity_id=dropped()[0])
-        yield from perform(game, body.do(pick_up), f"Collect {short(item)}", f"from {name}")
+        yield from perform(game, skills.collect(body, item), f"Collect {short(item)}", f"from {name}")
 
 
 def _help(game: Game, body: Body, crafter: str) -> Turns:
