@@ -19,6 +19,7 @@ if _typing.TYPE_CHECKING:
     from pathlib import Path
 
     from gymcraft.arrays.pettingzoo import ArrayParallelEnv
+    from gymcraft.runs.text_env import TextEnv
 
 __all__ = [
     "BadInputError",
@@ -35,6 +36,7 @@ __all__ = [
     "make",
     "make_action",
     "make_step_request",
+    "make_text",
     "parallel_env",
     "single_action",
     "tasks",
@@ -51,6 +53,26 @@ def make(task: "str | Path | tasks.Task") -> ProtocolEnv:
     from gymcraft.env_server.local import LocalEnv
 
     return LocalEnv(Environment(tasks.registry.find_task(task)))
+
+
+def make_text(
+    task: "str | Path | tasks.Task",
+    *,
+    tier: str | None = None,
+    images: bool = False,
+    prompt: str | None = None,
+    goal: str | None = None,
+    **options: _typing.Any,
+) -> "TextEnv":
+    """An environment for `task` that gives a model's messages and takes its replies, as `run` and `eval` do.
+
+    `tier` is raw, assisted or skills, and by default the task's own. `prompt` replaces the task's, and `goal`
+    is an item to get in place of the task's goal. Further keywords are the task's options.
+    """
+    from gymcraft.runs.text_env import TextEnv
+
+    found = tasks.registry.find_task(task)
+    return TextEnv(make(found), found, tier=tier, images=images, prompt=prompt, goal=goal, options=options)
 
 
 def parallel_env(

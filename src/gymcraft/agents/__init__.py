@@ -6,6 +6,7 @@ from gymcraft.agents.llm_agent import LLMAgent
 from gymcraft.agents.planner import Planner
 from gymcraft.agents.q_learner import QLearner
 from gymcraft.agents.random_agent import RandomAgent
+from gymcraft.agents.text_agent import TextAgent
 
 __all__ = [
     "Agent",
@@ -16,6 +17,7 @@ __all__ = [
     "QLearner",
     "RandomAgent",
     "SkillError",
+    "TextAgent",
     "Turn",
     "Turns",
     "perform",

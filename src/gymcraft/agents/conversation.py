@@ -3,41 +3,42 @@
 from itertools import takewhile
 
 from gymcraft.agents.game import Exchange
-from gymcraft.llm import ChatMessage, ContextAssembler, ConversationTurn
+from gymcraft.util.types import Json
 
 _RECALLED_TURNS, _RECALLED_LENGTH = 5, 240
 
 
 class AgentConversation:
-    """By default only the latest observation is sent. With `append_only`, each request extends the last."""
+    """With `append_only`, each request extends the last. Otherwise only the latest observation is sent."""
 
-    def __init__(self, assembler: ContextAssembler, task: str, append_only: bool) -> None:
-        self._assembler, self._task, self._append_only = assembler, task, append_only
+    def __init__(self, system_prompt: str, task: str, append_only: bool) -> None:
+        self.system_prompt, self.task, self._append_only = system_prompt, task, append_only
         self.exchanges: list[Exchange] = []
         self._folded: list[Exchange] = []
-        self._last_request: list[ChatMessage] = []
+        self._last_request: list[dict[str, str]] = []
 
-    def messages(self, observation: str) -> list[ChatMessage]:
-        task = f"{self._task}\n\n{self._digest()}" if self._folded else self._task
-        if not self._append_only:
-            history = [ConversationTurn(sendable(each.reply), each.result) for each in self.exchanges]
-            built = self._assembler.build(
-                task=task, observation_text=observation, history=history, turn_index=0
-            )
-            return built["messages"]
-        messages: list[ChatMessage] = [{"role": "system", "content": self._assembler.system_prompt}]
-        prefix = f"[task]\n{task}"
+    def messages(self, observation: str, picture: str = "") -> list[Json]:
+        """New objects each time, so a caller may change them."""
+        messages: list[Json] = [{"role": "system", "content": self.system_prompt}]
+        prefix = f"[task]\n{self.task}" + (f"\n\n{self._digest()}" if self._folded else "")
         for each in self.exchanges:
-            messages.append({"role": "user", "content": f"{prefix}\n\n{each.observation}"})
+            if self._append_only:
+                messages.append(_user_message(f"{prefix}\n\n{each.observation}", each.picture))
+            else:
+                messages.append(_user_message(prefix))
             messages.append({"role": "assistant", "content": sendable(each.reply)})
             prefix = each.result
-        return [*messages, {"role": "user", "content": f"{prefix}\n\n{observation}"}]
+        if self._append_only:
+            return [*messages, _user_message(f"{prefix}\n\n{observation}", picture)]
+        return [*messages, _user_message(prefix), _user_message(observation, picture)]
 
-    def record_request(self, messages: list[ChatMessage]) -> int:
-        """Returns how many of the first messages were also in the last request. The final one is new."""
-        pairs = zip(self._last_request, messages[:-1], strict=False)
-        self._last_request = messages
-        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    def record_request(self, messages: list[Json]) -> tuple[int, list[dict[str, str]]]:
+        """How many of the first messages were also in the last request, and the others without pictures."""
+        request = [{"role": each["role"], "content": text_of(each)} for each in messages]
+        pairs = zip(self._last_request, request[:-1], strict=False)
+        self._last_request = request
+        kept = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return kept, request[kept:]
 
     def fold(self) -> None:
         """Replaces the history with a short digest, with no request to a model whose context is full."""
@@ -50,6 +51,18 @@ class AgentConversation:
         for each in self._folded[-_RECALLED_TURNS:]:
             lines.append(f"- you: {_brief(each.reply)}\n  result: {_brief(each.result)}")
         return "\n".join(lines)
+
+
+def _user_message(text: str, picture: str = "") -> Json:
+    if not picture:
+        return {"role": "user", "content": text}
+    parts = [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": picture}}]
+    return {"role": "user", "content": parts}
+
+
+def text_of(message: Json) -> str:
+    content = message["content"]
+    return str(content if isinstance(content, str) else content[0]["text"])
 
 
 def sendable(reply: str) -> str:

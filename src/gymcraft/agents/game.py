@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Callable, Generator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.protocol.info import Info
 from gymcraft.providers.replies import Usage
 from gymcraft.type_info import ActionBatch, Observation
+from gymcraft.util.errors import BadInputError
+
+if TYPE_CHECKING:
+    from gymcraft.agents.body import Body
 
 
 class Turn(NamedTuple):
@@ -24,6 +28,7 @@ class Turn(NamedTuple):
     folded: bool = False  # the model's history was folded before this reply
     kept_messages: int = 0  # how many messages the model's request repeated from the start of its last one
     new_messages: list[dict[str, str]] | None = None  # the rest of that request
+    lookup: bool = False  # the reply only looked something up, so the world did not move
 
 
 class Stop(NamedTuple):
@@ -39,6 +44,7 @@ class Exchange(NamedTuple):
     observation: str
     reply: str
     result: str
+    picture: str = ""  # the view that came with the observation, as a data URL
 
 
 class Game(ProtocolEnv):
@@ -52,10 +58,11 @@ class Game(ProtocolEnv):
         self.observation_space_spec = env.observation_space_spec
         self.observation, self.info = observation, info
         self.batch: ActionBatch = {"actions": []}  # the one that runs, or the latest, which earned `reward`
-        self.reward = 0.0
+        self.reward = self.total_reward = 0.0
         self.terminated = self.truncated = False
         self.steps = 0
         self.past: list[Exchange] = []  # in a fork, the turns before this agent took over
+        self.past_body: Body | None = None  # and what was seen in them, above the tier raw
         self.deadline = math.inf  # of the time budget, by `time.monotonic`
         self.uncounted_tokens = 0  # an estimate, for the token budget
 
@@ -79,14 +86,21 @@ class Game(ProtocolEnv):
         result = self._env.step(action)
         self.observation, self.reward, self.terminated, self.truncated, self.info = result
         self.steps += 1
+        self.total_reward += self.reward
         return result
+
+    def render(self) -> Any:
+        """What the agent sees, as an array of height x width x 3."""
+        if self._env.render_mode is None:
+            raise BadInputError("a server sends no pictures; play in this process, or without images")
+        return self._env.render()
 
     def close(self) -> None:
         """Does nothing: whoever opened the environment closes it."""
 
 
 Turns = Generator[Turn, None, str | Stop]
-"""Yields once after each `game.step` or invalid reply. If the agent stops early, it returns the reason."""
+"""Yields once after each `game.step`, invalid reply or look-up. An agent that stops returns the reason."""
 
 Agent = Callable[[Game], Turns]
 
@@ -99,3 +113,7 @@ def agent_name_of(info: Info) -> str:
 def action_results(info: Info) -> list[dict[str, Any]]:
     """The status, description and details of each action that a step started."""
     return list(info.get("action_state", {}).get("details", {}).get("actions", []))
+
+
+def reached_milestones(info: Info) -> list[str]:
+    return [name for name, state in info.get("milestones", {}).items() if state in (True, "achieved")]

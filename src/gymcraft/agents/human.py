@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.llm import ActionParseError, LLMContext, LLMGymCraftEnv, render_chat_transcript
-from gymcraft.llm._prompt import with_team
+from gymcraft.agents.system_prompt import command_reference, tier_rules
+from gymcraft.agents.text_game import TextGame
+from gymcraft.agents.tiers import RAW
+from gymcraft.llm import ActionParseError
 from gymcraft.llm._reply import format_reply
-from gymcraft.protocol.info import parse_object
 from gymcraft.util.errors import unknown
 
 CONTROLS = {
@@ -25,64 +26,69 @@ _WORTH_REPEATING = ("self", "entities", "interesting_blocks", "items", "menu", "
 class HumanAgent:
     """`read` takes a prompt and returns a line, or raises EOFError. `show` puts text on the screen."""
 
-    def __init__(self, task: str, read: Callable[[str], str], show: Callable[[str], None]) -> None:
-        self._task, self._read, self._show = task, read, show
+    def __init__(
+        self, task: str, read: Callable[[str], str], show: Callable[[str], None], tier: str = RAW
+    ) -> None:
+        self._task, self._read, self._show, self._tier = task, read, show, tier
 
     def __call__(self, game: Game) -> Turns:
-        env = LLMGymCraftEnv(game, task=with_team(self._task, parse_object(game.info, "info")))
-        context, _ = env.reset()
-        self._show(f"{env.task}\n\n{context['observation']}\n\n{_INSTRUCTIONS}")
-        while lines := self._read_block(env, context):
-            before = context["observation"]
-            context, *_ = env.step(format_reply("", lines))
-            yield Turn(text="\n".join(lines))
-            if changes := _changes(before, context["observation"]):
+        text = TextGame(game, self._task, self._tier)
+        yield from text.prepare()
+        self._show(f"{text.task}\n\n{text.observation}\n\n{_INSTRUCTIONS}")
+        while lines := self._read_block(text):
+            before = text.observation
+            if (yield from text.play(format_reply("", lines), Turn())):
+                break
+            if self._tier != RAW:
+                self._show(text.messages()[-1]["content"])
+            elif changes := _changes(before, text.observation):  # the whole of it is too long to read
                 self._show(changes)
         return "you quit"
 
-    def _read_block(self, env: LLMGymCraftEnv, context: LLMContext) -> list[str]:
+    def _read_block(self, text: TextGame) -> list[str]:
         """Valid commands for one step; none if the person quits. A typo costs only its own line."""
         lines: list[str] = []
         while True:
             try:
                 line = self._read("... " if lines else ">>> ").strip()
             except EOFError:
-                return lines if _problem(env, lines) is None else []
+                return lines if _problem(text, lines) is None else []
             if line.lower() == ":quit":
                 return []
             if line.lower() == ":clear":
                 lines.clear()
             elif line.startswith(":"):
-                self._show(_answer(line.lower(), env, context))
+                self._show(_answer(line.lower(), text))
             elif line:
                 # An error that belongs to no line, such as a /timeout with no action yet, can still be fixed.
-                if (problem := _problem(env, [*lines, line])) and (problem.line_number or "```" in line):
+                if (problem := _problem(text, [*lines, line])) and (problem.line_number or "```" in line):
                     self._show("Not added: " + re.sub(r"^Action block line \d+: ", "", str(problem)))
                 else:
                     lines.append(line)
-            elif lines and (problem := _problem(env, lines)):
+            elif lines and (problem := _problem(text, lines)):
                 self._show(str(problem))
             elif lines:
                 return lines
 
 
-def _problem(env: LLMGymCraftEnv, lines: list[str]) -> ActionParseError | None:
+def _problem(text: TextGame, lines: list[str]) -> ActionParseError | None:
     try:
-        env.action_parser.parse(format_reply("", lines))
+        text.parser.read(format_reply("", lines))
     except ActionParseError as error:
         return error
     return None
 
 
-def _answer(control: str, env: LLMGymCraftEnv, context: LLMContext) -> str:
+def _answer(control: str, text: TextGame) -> str:
     match control:
         case ":obs":
-            return context["observation"]
+            return text.observation
         case ":context":
-            return render_chat_transcript(context["messages"])
+            return "\n\n".join(message["content"] for message in text.messages())
         case ":help":
+            rules = tier_rules(text.parser.tier, text.parser.available_action_names())
             controls = (f"{name} - {meaning}" for name, meaning in CONTROLS.items())
-            return "\n".join([env.action_parser.command_reference(), *controls])
+            return "\n".join([*rules, command_reference(text.parser, text.task), *controls])
     return str(unknown("command", control, CONTROLS))
 
 

@@ -1,26 +1,27 @@
 """Parses a model's reply into batches of actions, skill calls between them, and an optional `/done`."""
 
+import re
 from collections.abc import Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from gymcraft.agents.skill_commands import SKILLS, SkillCommand, check_names
-from gymcraft.llm import ActionDslParser, ActionParseError, ContextAssembler, LLMEnvConfig, ParsedActionBatch
-from gymcraft.llm._commands import read_arguments, usage
-from gymcraft.llm._prompt import default_prompt
+from gymcraft.agents.skill_commands import MAX_TICKS, SkillCommand, check_names, commands_of, offered_commands
+from gymcraft.agents.tiers import RAW, SKILLS
+from gymcraft.llm import ActionDslParser, ActionParseError, LLMEnvConfig, ParsedActionBatch
+from gymcraft.llm._commands import read_arguments, read_number, usage
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.util.errors import BadInputError, unknown
 
 NumberedLine = tuple[int, str]
 
-_DONE_HELP = "/done - End the episode, as a last line. Only what the world shows counts, not your word."
-_SKILLS_HELP = "Skills take many steps and choose slots, tools and paths for you. Prefer them."
+_BUDGET = re.compile(r"\sticks=(\S*)$")
 
 
 class SkillCall(NamedTuple):
     command: SkillCommand
     fields: dict[str, Any]
     line: NumberedLine
+    ticks: int  # its budget
 
 
 ReplyPart = ParsedActionBatch | SkillCall
@@ -31,21 +32,26 @@ class ParsedReply(NamedTuple):
     narrative: str = ""
     is_done: bool = False
 
+    @property
+    def is_lookup(self) -> bool:
+        """Whether it only asks for things that take no time."""
+        timeless = (isinstance(part, SkillCall) and not part.command.ticks for part in self.parts)
+        return not self.is_done and all(timeless)
+
 
 class ReplyParser(ActionDslParser):
-    def __init__(self, action_space_spec: Mapping[str, Any], skills: bool, config: LLMEnvConfig) -> None:
+    def __init__(self, action_space_spec: Mapping[str, Any], tier: str, config: LLMEnvConfig) -> None:
         super().__init__(
             action_space_spec,
             default_timeout_seconds=config.default_timeout_seconds,
             max_timeout_seconds=config.max_timeout_seconds,
         )
-        self._skills = SKILLS if skills else {}
+        self.tier, self._skills = tier, commands_of(tier)
 
-    def assembler(self) -> ContextAssembler:
-        reference = [self.command_reference(), _DONE_HELP]
-        if self._skills:
-            reference += ["", _SKILLS_HELP, *(f"{usage(each)} - {each.help}" for each in SKILLS.values())]
-        return ContextAssembler(self, default_prompt(self.available_action_names(), "\n".join(reference)))
+    def command_names(self) -> list[str]:
+        """The tier's own commands that the task offers, then the mod's."""
+        actions = self.available_action_names()
+        return [*offered_commands(self.tier, actions), *actions]
 
     def read(self, reply: str) -> ParsedReply:
         """Raises `ActionParseError` if any part of the reply is invalid, before anything has run."""
@@ -69,17 +75,26 @@ class ReplyParser(ActionDslParser):
         if name == "done":
             raise ActionParseError("/done takes no arguments, and must be the last line", line[0])
         if name and name not in known and f"gymcraft:{name}" not in ACTIONS:
+            if self.tier != RAW and name in commands_of(SKILLS):
+                raise ActionParseError(f"/{name} is not available at the tier {self.tier}", line[0])
             problem = unknown("command", f"/{name}", [f"/{each}" for each in (*known, "done")])
             raise ActionParseError(str(problem), line[0])
 
     def _read_skill(self, line: NumberedLine) -> SkillCall:
-        command = SKILLS[_name(line)]
+        command = self._skills[_name(line)]
+        text, ticks = line[1][1 + len(command.name) :], command.ticks
         try:
-            fields = read_arguments(command, line[1][1 + len(command.name) :])
+            if budget := _BUDGET.search(text):
+                text, ticks = text[: budget.start()], int(read_number("ticks", budget[1], whole=True))
+                if not 1 <= ticks <= MAX_TICKS:
+                    raise BadInputError(f"ticks must be from 1 to {MAX_TICKS}")
+                if command.name == "wait" and not text.strip():  # its own argument has the same name
+                    text = str(ticks)
+            fields = read_arguments(command, text)
             check_names(fields)
         except BadInputError as error:
             raise ActionParseError(f"{str(error).rstrip('?')}. Usage: {usage(command)}", line[0]) from None
-        return SkillCall(command, fields, line)
+        return SkillCall(command, fields, line, ticks)
 
 
 def _name(line: NumberedLine) -> str:

@@ -74,7 +74,7 @@ class ObservationTextFormatter:
             ("nearby_blocks", type_info.OBS_NEARBY_BLOCKS, self._nearby_blocks),
             ("interesting_blocks", type_info.OBS_INTERESTING_BLOCKS, self._interesting_blocks),
             ("items", type_info.OBS_NEARBY_ITEMS, self._items),
-            ("menu", type_info.OBS_MENU, _menu),
+            ("menu", type_info.OBS_MENU, menu_lines),
             ("history chat", type_info.OBS_CHAT, self._chat),
         ]
         for name, component_id, write in sections:
@@ -163,7 +163,7 @@ def _chat_row(message: ProtoChatMessage) -> str:
     return key_values(tick=message.game_tick, **sender, content=quoted(message.content))
 
 
-def _menu(menu: ProtoMenuObservation) -> Iterator[str]:
+def menu_lines(menu: ProtoMenuObservation) -> Iterator[str]:
     if not menu.open:
         yield "menu: open=false"
         return

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gymcraft.agents import Agent, Game, LLMAgent, Planner, RandomAgent, Turns
+from gymcraft.agents.blind import blind_agent
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers import ChatModel
 from gymcraft.providers.chat import RETRIES, TIMEOUT
@@ -20,7 +21,8 @@ from gymcraft.tasks import Task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import parse_code_reference
 
-BUILT_IN = ("planner", "llm", "random", "human")
+BUILT_IN = ("planner", "llm", "random", "blind", "human")
+TEXT_AGENTS = ("llm", "blind", "human")  # those that play at a tier
 _DEFAULT_MAX_STEPS = 256  # otherwise a random agent or a paid model would never stop
 
 
@@ -37,12 +39,13 @@ class AgentSpec:
     agent: str  # one of BUILT_IN, or a user's own
     model: ModelSettings | None = None
     prompt: str | None = None
-    skills: bool = False
+    tier: str | None = None  # None for the task's own
     append_only: bool = False
     trials: int = 1
     timeout: float = TIMEOUT
     retries: int = RETRIES
     others: "AgentSpec | None" = None  # plays all agents of a world but the first, in place of this one
+    images: bool = False
 
     def setup(self, task: Task, seed: int, options: dict[str, Any], limits: EpisodeLimits) -> Setup:
         team = self.team(task.read_options(options)["agents"])
@@ -57,7 +60,7 @@ class AgentSpec:
             each.agent != "human" for each in team
         )
         steps = limits.max_steps or (_DEFAULT_MAX_STEPS if is_endless else None)
-        described = [each.describe(each.prompt or prompt_for(task, limits.goal)) for each in team]
+        described = [each.describe(task, limits.goal) for each in team]
         return Setup(
             task.name,
             task.version,
@@ -75,26 +78,31 @@ class AgentSpec:
         """Who plays each of a world's agents."""
         return [self, *[self.others or self] * (count - 1)]
 
-    def describe(self, prompt: str) -> dict[str, Any]:
+    def tier_for(self, task: Task) -> str | None:
+        """None for an agent that does not play through text."""
+        return self.tier or task.tier if self.agent in TEXT_AGENTS else None
+
+    def describe(self, task: Task, goal: str | None) -> dict[str, Any]:
         """The agent's description for the trace, without the API key."""
         described: dict[str, Any] = {"name": self.agent}
+        if tier := self.tier_for(task):
+            described |= {"tier": tier, "task": self.prompt or prompt_for(task, goal)}
         if self.model:
-            described |= {"model": self.model.model, "base_url": self.model.address, "task": prompt}
-            chosen = {
-                "params": dict(self.model.params),
-                "skills": self.skills,
-                "append_only": self.append_only,
-            }
+            described |= {"model": self.model.model, "base_url": self.model.address}
+            chosen = {"params": dict(self.model.params), "images": self.images, "append_only": self.append_only}
             described |= {name: value for name, value in chosen.items() if value}
         return self.model.without_key(described) if self.model else described
 
     @contextmanager
     def create_agent(self, setup: Setup, number: int = 0) -> Iterator[Agent]:
         """Creates an agent for one episode, except the human agent, which needs a terminal."""
+        described = setup.agents[number] if number else setup.agent
         if self.model:
-            task = (setup.agents[number] if number else setup.agent)["task"]
+            task, tier = described["task"], described["tier"]
             with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:
-                yield LLMAgent(model, task, skills=self.skills, append_only=self.append_only)
+                yield LLMAgent(model, task, tier=tier, images=self.images, append_only=self.append_only)
+        elif self.agent == "blind":
+            yield blind_agent(setup.task, setup.options, described["task"], described["tier"], setup.goal, number)
         elif self.agent == "planner":
             yield Planner(setup.goal)
         elif self.agent in BUILT_IN:

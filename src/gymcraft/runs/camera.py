@@ -69,7 +69,7 @@ class Recording:
         match record:
             case Setup():
                 self._add_frame()
-            case Step() if not record.error:
+            case Step() if record.has_moved:
                 names = (action["component_id"].partition(":")[2] for action in record.actions)
                 doing = record.doing or ", ".join(dict.fromkeys(names))
                 self._gif.caption(

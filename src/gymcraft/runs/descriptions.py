@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from gymcraft.agents.command_results import FAILED_COMMAND
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import Argument, IdListArgument, RowsArgument
 from gymcraft.runs.records import Reason, Result, Setup, Step
@@ -12,13 +13,14 @@ from gymcraft.tasks.task import agent_name
 from gymcraft.util.text import pluralize
 
 _MAX_IDS = 3
-_FAILED_SKILL = re.compile(r'^failed: line=\d+ command="(.*)" steps=\d+ reason="(.*)"$', re.MULTILINE)
+_FAILED_SKILL = re.compile(r'^failed: line=\d+ command="(.*)" steps=\d+ reason="(.*)"$', re.MULTILINE)  # 2.0.0
 
 REASONS: dict[Reason, str] = {
     "success": "Success",
     "failure": "Failed",
     "agent_stopped": "Stopped",
     "out_of_steps": "Out of steps",
+    "out_of_ticks": "Out of ticks",
     "out_of_tokens": "Out of tokens",
     "out_of_time": "Out of time",
     "context_overflow": "Context overflow",
@@ -86,9 +88,12 @@ def action_lines(step: Step) -> Iterator[ActionLine]:
         for action, result in zip(step.actions, step.results, strict=False)
     ]
     # An empty batch, or one that failed before or between its actions.
-    if not step.error and (not step.results or step.status != step.results[-1].get("status")):
+    if step.has_moved and (not step.results or step.status != step.results[-1].get("status")):
         lines.append(_line("batch", {"status": step.status, "description": step.description}))
-    if failed := _FAILED_SKILL.search(step.feedback):
+    if step.lookup:
+        answers = (line.partition(" -> ") for line in step.feedback.splitlines()[1:])
+        lines += [ActionLine(command, answer, answer.startswith("done")) for command, _, answer in answers]
+    elif failed := FAILED_COMMAND.search(step.feedback) or _FAILED_SKILL.search(step.feedback):
         lines.append(ActionLine(strip_namespaces(failed[1]), strip_namespaces(failed[2]), is_done=False))
     for line, same in groupby(lines):
         yield line._replace(command=f"{line.command} x{times}") if (times := len(list(same))) > 1 else line

@@ -3,23 +3,25 @@
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
-from gymcraft.agents.game import Agent, Game, Stop, Turn, Turns, action_results, agent_name_of
+from gymcraft.agents.game import Agent, Game, Stop, Turn, action_results, agent_name_of, reached_milestones
 from gymcraft.agents.inventory import Inventory
+from gymcraft.formats.json_lines import build
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.protocol.info import Info
 from gymcraft.providers import ProviderError
 from gymcraft.rules.version import RULES_VERSION
-from gymcraft.runs.records import Reason, Result, Setup, Step, TraceRecord
+from gymcraft.runs.records import Reason, Result, Setup, Step, TraceRecord, json_fields
 from gymcraft.runs.versions import current_release
-from gymcraft.type_info import Action
+from gymcraft.type_info import Action, Observation
 from gymcraft.util.errors import GymCraftError
+from gymcraft.util.types import Json
 
 Watcher = Callable[[TraceRecord], None]
 
@@ -49,22 +51,25 @@ def ending_of(error: BaseException) -> tuple[Reason, str]:
     return "provider_error" if isinstance(error, ProviderError) else "error", message
 
 
-def reached_milestones(info: Info) -> list[str]:
-    return [name for name, state in info.get("milestones", {}).items() if state in (True, "achieved")]
-
-
 class Episode:
     """Accumulates an episode's totals, and notifies the watchers."""
 
-    def __init__(self, env: ProtocolEnv, setup: Setup, watchers: tuple[Watcher, ...]) -> None:
-        self.game = Game(env, *env.reset(seed=setup.seed, options=setup.options))
+    def __init__(
+        self,
+        env: ProtocolEnv,
+        setup: Setup,
+        watchers: tuple[Watcher, ...],
+        start: tuple[Observation, Info] | None = None,
+    ) -> None:
+        """Resets `env`, unless `start` is the observation and info at which it stands."""
+        self.game = Game(env, *(start or env.reset(seed=setup.seed, options=setup.options)))
         self.result: Result | None = None
         self._env, self._watchers = env, watchers
         self._first_tick = self.game.observation["header"].game_tick
-        self._reward = 0.0
+        self.reward = 0.0
         self.milestones: list[str] = []
         self._tokens: Counter[str] = Counter()
-        self._recorded_steps = self._replies = self._invalid_replies = 0
+        self._recorded_steps = self._replies = self.invalid_replies = 0
         for watcher in watchers:
             if isinstance(watcher, GameWatcher):
                 watcher.game = self.game
@@ -87,11 +92,15 @@ class Episode:
         except (KeyboardInterrupt, Exception) as error:
             self.end(*ending_of(error))
             raise
+        return self.stop(stop)
+
+    def stop(self, stop: str | Stop | None) -> Result:
+        """Ends the episode for the reason that its agent returned, unless it has ended."""
         if isinstance(stop, Stop):
             return self.end(*stop)
         return self.end("agent_stopped", str(stop or ""))
 
-    def run(self, turns: Turns) -> str | Stop | None:
+    def run(self, turns: Iterator[Turn]) -> str | Stop | None:
         """Runs until the episode has a `result` or `turns` stops, and returns the return value of `turns`."""
         while not (ending := self._end_reason()):
             try:
@@ -108,18 +117,38 @@ class Episode:
         if self.result is None:
             self.result = Result(
                 success=reason == "success",
-                reward=round(self._reward, 9),
+                reward=round(self.reward, 9),
                 steps=self.game.steps,
-                ticks=self._ticks(),
+                ticks=self.ticks,
                 reason=reason,
                 message=message,
                 milestones=self.milestones,
                 tokens=dict(self._tokens) or None,
                 replies=self._replies,
-                invalid_replies=self._invalid_replies,
+                invalid_replies=self.invalid_replies,
             )
             self._notify(self.result)
         return self.result
+
+    def save(self) -> Json:
+        """The totals so far."""
+        return {
+            "first_tick": self._first_tick,
+            "steps": self.game.steps,
+            "reward": self.reward,
+            "milestones": self.milestones,
+            "replies": self._replies,
+            "invalid_replies": self.invalid_replies,
+            "result": self.result and json_fields(self.result),
+        }
+
+    def load(self, saved: Json) -> None:
+        self._first_tick = int(saved["first_tick"])
+        self.game.steps = self._recorded_steps = int(saved["steps"])
+        self.reward = self.game.total_reward = float(saved["reward"])
+        self.milestones = list(map(str, saved["milestones"]))
+        self._replies, self.invalid_replies = int(saved["replies"]), int(saved["invalid_replies"])
+        self.result = build(Result, saved["result"], "the snapshot") if saved["result"] else None
 
     def _end_reason(self) -> tuple[Reason, str] | None:
         game, setup = self.game, self.setup
@@ -131,6 +160,8 @@ class Episode:
         cause = next((key for key in ("out_of_bounds", "resource_exhausted") if game.info.get(key)), None)
         if game.truncated and cause:
             return "failure", cause
+        if game.truncated and game.info.get("ticks_left") == 0:
+            return "out_of_ticks", ""
         if game.truncated or (setup.max_steps is not None and game.steps >= setup.max_steps):
             return "out_of_steps", ""
         spent = self._tokens["prompt"] + self._tokens["completion"] + game.uncounted_tokens
@@ -142,18 +173,18 @@ class Episode:
         if not isinstance(turn, Turn):
             raise GymCraftError(f"an agent yields a Turn or nothing, not {turn!r:.60}; call game.step to act")
         game, fields = self.game, turn._asdict()
-        self.expect_steps(0 if turn.error else 1)
+        self.expect_steps(0 if turn.error or turn.lookup else 1)
         tokens = turn.usage.counts() if turn.usage else None
         self._tokens.update(tokens)
         del fields["usage"]
-        step = Step(game.steps, self._ticks(), tokens=tokens, agent=agent_name_of(game.info), **fields)
+        step = Step(game.steps, self.ticks, tokens=tokens, agent=agent_name_of(game.info), **fields)
         self._replies += bool(turn.text or turn.error)
-        if turn.error:
-            self._invalid_replies += 1
+        self.invalid_replies += bool(turn.error)
+        if not step.has_moved:
             return step
         reached = [name for name in reached_milestones(game.info) if name not in self.milestones]
         self.milestones += reached
-        self._reward += game.reward
+        self.reward += game.reward
         header = game.observation["header"]
         return replace(
             step,
@@ -177,7 +208,7 @@ class Episode:
         """Records the step of an agent that raised an exception before it could yield, if there is one."""
         if self.result and self._recorded_steps + 1 == self.game.steps:
             step = self._record(Turn())
-            self.result = replace(self.result, reward=round(self._reward, 9))
+            self.result = replace(self.result, reward=round(self.reward, 9))
             self._notify(step)
 
     def _notify(self, record: TraceRecord) -> None:
@@ -187,7 +218,8 @@ class Episode:
     def _hash(self) -> str:
         return self._env.state_hash() if self._watchers else ""
 
-    def _ticks(self) -> int:
+    @property
+    def ticks(self) -> int:
         return self.game.observation["header"].game_tick - self._first_tick
 
 

@@ -8,6 +8,8 @@ from gymcraft.agents import Game, Turn
 from gymcraft.agents.conversation import AgentConversation, sendable
 from gymcraft.agents.llm_agent import with_lessons
 from gymcraft.agents.reply_parser import ReplyParser
+from gymcraft.agents.system_prompt import system_prompt
+from gymcraft.agents.tiers import TIERS, recorded_tier
 from gymcraft.llm import LLMEnvConfig
 from gymcraft.llm._prompt import with_team
 from gymcraft.protocol.env import ProtocolEnv
@@ -75,20 +77,21 @@ def replayed_conversations(
     own, turns = agent_traces(trace)[number], list[ChatTurn]()
     agent, fork = own.setup.agent, trace.setup.fork or {}
     task = str(agent.get("task") or prompt)
+    players = (agent, fork.get("agent", {}), *fork.get("agents", ()))
+    tier = max(map(recorded_tier, players), key=TIERS.index)
 
     def replay_turns(game: Game, steps: list[Step]) -> Generator[Turn, None, None]:
         nonlocal turns, task
         if steps != own.steps:
             return repeat_steps(game, steps)
-        converter = TraceToChat(game)
+        converter = TraceToChat(game, tier)
         turns, task = converter.turns, with_team(task, parse_object(game.info, "info"))
         return repeat_steps(game, steps, converter)
 
     replay_with(env, trace, replay_turns, ())
-    has_skills = any(each.get("skills") for each in (agent, fork.get("agent", {}), *fork.get("agents", ())))
-    assembler = ReplyParser(env.action_space_spec, has_skills, LLMEnvConfig()).assembler()
+    system = system_prompt(ReplyParser(env.action_space_spec, tier, LLMEnvConfig()), task)
     task = with_lessons(task, agent.get("lessons", ()))
-    conversation, segment = AgentConversation(assembler, task, append_only=True), list[ChatTurn]()
+    conversation, segment = AgentConversation(system, task, append_only=True), list[ChatTurn]()
     for each in turns:
         if each.first_step.folded and segment:
             yield _sample(conversation, segment)
@@ -101,7 +104,7 @@ def replayed_conversations(
 
 
 def _sample(conversation: AgentConversation, segment: list[ChatTurn]) -> Conversation:
-    messages: list[dict[str, Any]] = [dict(message) for message in conversation.messages("")[:-1]]
+    messages = conversation.messages("")[:-1]
     for message, turn in zip(messages[2::2], segment, strict=True):
         message |= _reply_fields(turn.first_step, turn.is_faithful)
     return {"messages": messages}

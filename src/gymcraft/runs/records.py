@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Reason = Literal[
-    "success", "failure", "agent_stopped", "out_of_steps", "out_of_tokens", "out_of_time", "context_overflow",
-    "invalid_replies", "error", "provider_error", "interrupted",
+    "success", "failure", "agent_stopped", "out_of_steps", "out_of_ticks", "out_of_tokens", "out_of_time",
+    "context_overflow", "invalid_replies", "error", "provider_error", "interrupted",
 ]  # fmt: skip
 
 
@@ -34,7 +34,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Step:
-    """One turn. An invalid reply has an `error` and no actions, and repeats the previous step's number."""
+    """One turn. An invalid reply or a look-up has no actions, and repeats the previous step's number."""
 
     step: int
     tick: int  # since the reset
@@ -60,6 +60,12 @@ class Step:
     new_messages: list[dict[str, str]] | None = None
     agent: str = ""  # whose step it is, in a world of several agents; each counts its own steps
     running: list[str] = field(default_factory=list)  # whose steps ran meanwhile, and are recorded later
+    lookup: bool = False  # the reply only looked something up
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether the world took a step in this turn."""
+        return not (self.error or self.lookup)
 
 
 @dataclass(frozen=True)

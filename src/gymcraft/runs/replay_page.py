@@ -38,7 +38,7 @@ class ReplayPage:
                 self._pictures = [self._picture(camera)]
             elif isinstance(record, Step):
                 is_due = record.step % interval == 0 or record.milestones
-                self._pictures.append(self._picture(camera) if is_due and not record.error else "")
+                self._pictures.append(self._picture(camera) if is_due and record.has_moved else "")
 
         return take_picture
 

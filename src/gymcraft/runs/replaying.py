@@ -9,6 +9,7 @@ from google.protobuf.json_format import ParseDict, ParseError
 
 from gymcraft.agents import Agent, Game, Turn, Turns
 from gymcraft.agents.game import agent_name_of
+from gymcraft.agents.tiers import recorded_tier
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers.replies import Usage
@@ -21,6 +22,7 @@ from gymcraft.runs.trace_to_chat import TraceToChat
 from gymcraft.runs.versions import has_older_rules, refuse_newer_rules, rules_difference
 from gymcraft.type_info import Action, ActionBatch
 from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.types import Json
 
 _COMPARED = ("agent", "step", "tick", "status", "reward", "milestones", "state_hash")
 
@@ -106,7 +108,7 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
         setup = replace(setup, max_tokens=setup.max_tokens + _tokens_of(steps))
     origin = {"step": step, "agent": trace.setup.agent}
     checker = _Checker(trace, steps)
-    result = play(env, _after(steps, agent), replace(setup, fork=origin), checker, *watchers)
+    result = play(env, _after(steps, agent, trace.setup.agent, setup.agent), replace(setup, fork=origin), checker, *watchers)
     # The new agent's own goal or limits may end the episode early.
     if result.reason in ("success", "failure") and setup.goal == trace.setup.goal:
         checker.check_all_played(result)
@@ -119,25 +121,30 @@ def fork_team(
     """Like `fork`, at a step of the first agent. The others finish the steps that they have begun."""
     steps = steps_until(trace, step)
 
-    def forked(name: str, agent: Agent) -> Agent:
+    def forked(name: str, agent: Agent, old: Json, new: Json) -> Agent:
         begun = steps_begun(trace, steps, name)
 
         def with_new_budget(game: Game) -> Turns:
             game.uncounted_tokens -= _tokens_of(begun)
-            return _after(begun, agent)(game)
+            return _after(begun, agent, old, new)(game)
 
         return with_new_budget
 
-    team = [forked(*each) for each in zip(agent_names(trace.setup), agents, strict=True)]
+    olds, news = trace.setup.agents, setup.agents or [setup.agent] * len(agents)
+    team = [forked(*each) for each in zip(agent_names(trace.setup), agents, olds, news, strict=True)]
     origin = {"step": step, "agent": trace.setup.agent, "agents": trace.setup.agents}
     return play_team(env, team, replace(setup, fork=origin), _Checker(trace, steps), *watchers)
 
 
-def _after(steps: list[Step], agent: Agent) -> Agent:
+def _after(steps: list[Step], agent: Agent, old: Json, new: Json) -> Agent:
+    """`old` and `new` describe the two agents. Turns of another tier would teach a model wrong commands."""
+
     def forked_agent(game: Game) -> Turns:
-        converter = TraceToChat(game)
+        converter = TraceToChat(game, tier := recorded_tier(new))
         yield from repeat_steps(game, steps, converter)
-        game.past = [each.exchange for each in converter.turns]
+        if tier == recorded_tier(old):
+            game.past = [each.exchange for each in converter.turns]
+        game.past_body = converter.body
         return (yield from agent(game))
 
     return forked_agent
@@ -157,8 +164,8 @@ def steps_until(trace: Trace, step: int) -> list[Step]:
         raise BadInputError(f"the trace has the steps 0 to {last}, not {step}")
     if trace.setup.agents:
         tick = next((each.tick for each in _first_agents_steps(trace) if each.step == step), 0)
-        return [each for each in trace.steps if each.tick < tick or (each.tick == tick and not each.error)]
-    return [each for each in trace.steps if each.step < step or (each.step == step and not each.error)]
+        return [each for each in trace.steps if each.tick < tick or (each.tick == tick and each.has_moved)]
+    return [each for each in trace.steps if each.step < step or (each.step == step and each.has_moved)]
 
 
 def _first_agents_steps(trace: Trace) -> list[Step]:
@@ -172,7 +179,7 @@ def repeat_steps(
         batch = _batch_of(step)
         if converter:
             converter.before(step, batch)
-        if not step.error:
+        if step.has_moved:
             game.step(batch)
         if converter:
             converter.after(step)

@@ -11,10 +11,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gymcraft.agents import Agent
+from gymcraft.agents.game import reached_milestones
 from gymcraft.protocol.env import ProtocolEnv, read_seed
 from gymcraft.protocol.info import Info
 from gymcraft.providers import ProviderError
-from gymcraft.runs.episode import GameWatcher, Watcher, ending_of, reached_milestones
+from gymcraft.runs.episode import GameWatcher, Watcher, ending_of
 from gymcraft.runs.records import Reason, Result, Setup, Step, TraceRecord
 from gymcraft.tasks.goal import is_shared
 from gymcraft.tasks.task import agent_name

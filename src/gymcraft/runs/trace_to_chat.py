@@ -3,16 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gymcraft.agents import Game
-from gymcraft.agents.executor import batch_notes, observation_text, result_header
+from gymcraft.agents import Body, Game
+from gymcraft.agents.executor import batch_notes, result_header
 from gymcraft.agents.game import Exchange
-from gymcraft.llm import (
-    ActionDslParser,
-    ActionParseError,
-    ObservationTextFormatter,
-    ParsedAction,
-    encode_action_batch,
-)
+from gymcraft.agents.skill_executor import SkillExecutor
+from gymcraft.agents.text_game import create_executor
+from gymcraft.agents.tiers import RAW
+from gymcraft.llm import ActionDslParser, ActionParseError, ParsedAction, encode_action_batch
 from gymcraft.llm._commands import command_lines
 from gymcraft.llm._feedback import invalid_reply_text
 from gymcraft.llm._reply import OPENING, format_reply
@@ -28,29 +25,40 @@ class ChatTurn:
 
 
 class TraceToChat:
-    def __init__(self, game: Game) -> None:
-        self._game, self._formatter = game, ObservationTextFormatter()
+    def __init__(self, game: Game, tier: str) -> None:
+        self._game, self._tier, self._executor = game, tier, create_executor(game, tier)
         self._parser = ActionDslParser(game.action_space_spec)
         self._actions: tuple[ParsedAction, ...] = ()
         self.turns: list[ChatTurn] = []
 
+    @property
+    def body(self) -> Body | None:
+        """What the agent has seen in these steps, above the tier raw."""
+        return self._executor.body if isinstance(self._executor, SkillExecutor) else None
+
     def before(self, step: Step, batch: ActionBatch) -> None:
         self._actions = ()
-        if step.continues and self.turns:
+        if (step.continues and self.turns) or self._is_unasked(step):
             return
         if step.error or OPENING in step.text:
             reply, is_faithful = step.text, not step.error
         else:
             reply, is_faithful = self._write(step, batch)
-        self.turns.append(
-            ChatTurn(step, Exchange(observation_text(self._game, self._formatter), reply, ""), is_faithful)
-        )
+        self.turns.append(ChatTurn(step, Exchange(self._executor.observe(), reply, ""), is_faithful))
 
     def after(self, step: Step) -> None:
+        if step.has_moved:
+            self._executor.record_step()
+        if self._is_unasked(step) or not self.turns:
+            return
         game, last = self._game, self.turns[-1]
         result = invalid_reply_text(step.error) if step.error else step.feedback
-        result = result or "\n".join([result_header(game, game.reward), *batch_notes(game, self._actions)])
+        result = result or "\n".join([result_header(game), *batch_notes(game, self._actions)])
         last.exchange = last.exchange._replace(result=result)
+
+    def _is_unasked(self, step: Step) -> bool:
+        """Above the tier raw, a step that belongs to no reply is no turn, as the first look around."""
+        return self._tier != RAW and not (step.text or step.error or step.continues)
 
     def _write(self, step: Step, batch: ActionBatch) -> tuple[str, bool]:
         longest = self._parser.max_timeout_seconds

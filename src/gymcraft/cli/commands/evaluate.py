@@ -14,7 +14,7 @@ def evaluate(
     out: Annotated[Path, Option(metavar="DIR", help="A later run plays only what this folder lacks.")],
     agents: Annotated[
         list[str] | None,
-        Option("--agent", metavar="NAME", help="planner, llm, random or MODULE:NAME. May be repeated."),
+        Option("--agent", metavar="NAME", help="planner, llm, blind, random or MODULE:NAME. May be repeated."),
     ] = None,
     agent_count: flags.AgentsFlag = None,
     other_agent: flags.OtherAgent = None,
@@ -36,7 +36,9 @@ def evaluate(
     base_url: flags.BaseUrlFlag = None,
     api_key: flags.ApiKeyFlag = None,
     params: flags.ParamsFlag = None,
+    tier: flags.TierFlag = None,
     skills: flags.Skills = False,
+    images: flags.Images = False,
     append_only: flags.AppendOnly = False,
     trials: flags.Trials = None,
     timeout: flags.Timeout = None,
@@ -49,7 +51,7 @@ def evaluate(
     from gymcraft.runs.sweep.planning import Sweep
 
     llm = flags.AgentModelFlags(
-        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
+        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries, tier, images
     )
     others = read_others(other_agent, other_model, llm)
     sweep = Sweep(

@@ -67,7 +67,7 @@ def replay(
         checked = f"with equal results. State hashes were not compared: {rules_difference(trace.setup)}"
     else:
         checked = "with equal state hashes" if hashes else "with equal results; the trace has no state hashes"
-    count = sum(not step.error for step in steps)
+    count = sum(step.has_moved for step in steps)
     lines = [f"{task.name}, seed {trace.setup.seed}: replayed {pluralize(count, 'step')} {checked}."]
     if left := len(trace.steps) - len(steps):
         lines.append(

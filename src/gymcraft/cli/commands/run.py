@@ -13,7 +13,7 @@ from gymcraft.util.errors import BadInputError
 def run(
     name: Annotated[str | None, Argument(metavar="TASK", help=flags.TASK_HELP)] = None,
     agent: Annotated[
-        str, Option(metavar="NAME", help="planner, llm, random, human, or your own as MODULE:NAME.")
+        str, Option(metavar="NAME", help="planner, llm, blind, random, human, or your own as MODULE:NAME.")
     ] = "planner",
     agent_count: flags.AgentsFlag = None,
     other_agent: flags.OtherAgent = None,
@@ -42,7 +42,9 @@ def run(
     base_url: flags.BaseUrlFlag = None,
     api_key: flags.ApiKeyFlag = None,
     params: flags.ParamsFlag = None,
+    tier: flags.TierFlag = None,
     skills: flags.Skills = False,
+    images: flags.Images = False,
     append_only: flags.AppendOnly = False,
     trials: flags.Trials = None,
     timeout: flags.Timeout = None,
@@ -61,7 +63,7 @@ def run(
 
     run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.AgentModelFlags(
-        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries
+        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries, tier, images
     )
     others, options = read_others(other_agent, other_model, llm), with_agents(options, agent_count)
     refuse_unused_llm_flags([agent], model is not None, llm, others)

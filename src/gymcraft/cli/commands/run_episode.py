@@ -23,7 +23,7 @@ from gymcraft.cli.terminal.output import compile_notice, print_json, print_text
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs import Result, Setup, TraceWriter, read_trace
-from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits, prompt_for
+from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits
 from gymcraft.runs.episode import Watcher
 from gymcraft.runs.records import TraceRecord, json_fields
 from gymcraft.runs.replaying import fork, fork_team, last_step, steps_until
@@ -110,12 +110,14 @@ def _run(
             print_json(json_fields(record))
 
     if run_options.connect is not None:  # the server's other agents have clients of their own
+        if spec.images:
+            raise BadInputError("--images does not work with --connect, since a server sends no pictures")
         setup = replace(setup, task_version=None, agents=[])
     if spec.others and not setup.agents:
         advice = "add --agents 2" if run_options.connect is None else "--connect plays only one"
         raise BadInputError(f"--other-agent and --other-model need several agents; {advice}")
     spec.check_team(setup)
-    human = _human_agent(spec.prompt or prompt_for(task, setup.goal)) if spec.agent == "human" else None
+    human = _human_agent(setup.agent["task"], setup.agent["tier"]) if spec.agent == "human" else None
     with _page(task, run_options) as watch:
         with (
             _open_env_and_watchers(task, run_options, watch) as (env, watchers),
@@ -170,11 +172,11 @@ def _open_env_and_watchers(
             yield stack.enter_context(open_env(task, run_options.connect, run_options.address)), watchers
 
 
-def _human_agent(prompt: str) -> Agent:
+def _human_agent(prompt: str, tier: str) -> Agent:
     from gymcraft.cli.terminal.keyboard import CommandCompleter, line_reader
 
     def agent(game: Game) -> Turns:
-        read = line_reader("command-history.txt", CommandCompleter(game.actions))
-        return HumanAgent(prompt, read, print_text)(game)
+        read = line_reader("command-history.txt", CommandCompleter(game.actions, tier))
+        return HumanAgent(prompt, read, print_text, tier)(game)
 
     return agent

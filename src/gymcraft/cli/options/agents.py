@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gymcraft.agents.tiers import read_tier
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_params
 from gymcraft.providers import find_settings
@@ -11,6 +12,7 @@ from gymcraft.providers.chat import RETRIES, TIMEOUT
 from gymcraft.rules import vanilla
 from gymcraft.runs.agent_specs import (
     BUILT_IN,
+    TEXT_AGENTS,
     AgentSpec,
     EpisodeLimits,
     load_user_agent,
@@ -25,7 +27,11 @@ def refuse_unused_llm_flags(
 ) -> None:
     names = [normalize_agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
-    stray = [name for name in given if name != "task" or "human" not in names]
+    players = {*names, *([others.agent] if others else [])}
+    allowed = ["task"] if "human" in names else []
+    if not players.isdisjoint(TEXT_AGENTS):
+        allowed += ["tier", "skills"]
+    stray = [name for name in given if name not in allowed]
     if others and others.model:
         stray = [name for name in stray if name == "trials"]
     if has_model:
@@ -42,18 +48,20 @@ def read_agent_spec(agent: str, model: str | None, flags: AgentModelFlags) -> Ag
         raise BadInputError("--task is empty; say what the model should do, or leave it out")
     if name not in BUILT_IN:
         load_user_agent(name)  # fail now, and not later in a worker
+    tier = read_tier(flags.tier, flags.skills)
     if name != "llm":
-        return AgentSpec(absolute_reference(name), prompt=flags.task)
+        return AgentSpec(absolute_reference(name), prompt=flags.task, tier=tier if name in TEXT_AGENTS else None)
     params = read_params(flags.param or [])
     return AgentSpec(
         name,
         find_settings(base_url=flags.base_url, api_key=flags.api_key, model=model, params=params),
         flags.task,
-        flags.skills,
+        tier,
         flags.append_only,
         flags.trials or 1,
         _seconds("--timeout", flags.timeout) or TIMEOUT,
         RETRIES if flags.retries is None else flags.retries,
+        images=flags.images,
     )
 
 

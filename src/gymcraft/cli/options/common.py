@@ -55,8 +55,11 @@ ParamsFlag = Annotated[
     list[str] | None,
     Option("--param", metavar="K=V", help="llm: a request's field, such as temperature=0. May be repeated."),
 ]
-Skills = Annotated[bool, Option("--skills", help="llm: add /craft, /mine and the other skills.")]
-AppendOnly = Annotated[bool, Option("--append-only", help="llm: keep every observation in the history.")]
+TIER_HELP = "llm, blind: raw, assisted or skills.  [default: the task's]"
+TierFlag = Annotated[str | None, Option("--tier", metavar="TIER", help=TIER_HELP)]
+Skills = Annotated[bool, Option("--skills", help="Short for --tier skills.")]
+Images = Annotated[bool, Option("--images", help="llm: add the view to each observation.")]
+AppendOnly = Annotated[bool, Option("--append-only", help="llm: keep every observation at the tier raw too.")]
 Trials = Annotated[
     int | None, Option(min=1, max=1000, metavar="N", help="llm: try up to N times, reflecting in between.")
 ]
@@ -79,3 +82,5 @@ class AgentModelFlags:
     trials: int | None = None
     timeout: float | None = None
     retries: int | None = None
+    tier: str | None = None
+    images: bool = False

@@ -11,9 +11,11 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from gymcraft.agents.human import CONTROLS
+from gymcraft.agents.skill_commands import offered_commands
+from gymcraft.agents.tiers import RAW
 from gymcraft.cli.terminal.output import is_interactive
 from gymcraft.protocol.actions import ACTIONS
-from gymcraft.protocol.arguments import IdListArgument
+from gymcraft.protocol.arguments import CommandSpec, IdListArgument
 from gymcraft.rules import vanilla
 from gymcraft.util.home import home_folder
 
@@ -55,8 +57,10 @@ def _history(path: Path) -> History:
 class CommandCompleter(Completer):
     """Completes commands, their keywords and block names."""
 
-    def __init__(self, component_ids: list[str]) -> None:
-        self._actions = {f"/{spec.name}": spec for name, spec in ACTIONS.items() if name in component_ids}
+    def __init__(self, component_ids: list[str], tier: str = RAW) -> None:
+        offered = {spec.name: spec for name, spec in ACTIONS.items() if name in component_ids}
+        commands: dict[str, CommandSpec] = {**offered_commands(tier, list(offered)), **offered}
+        self._actions = {f"/{name}": spec for name, spec in commands.items()}
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         word = document.get_word_before_cursor(WORD=True)

@@ -88,7 +88,8 @@ class Sweep:
     def _agent_config(self, spec: AgentSpec) -> dict[str, Any]:
         config: dict[str, Any] = {"max_seconds": self.limits.max_seconds}
         if spec.model:
-            config |= {name: getattr(spec, name) for name in ("prompt", "skills", "append_only", "trials")}
+            config |= {name: getattr(spec, name) for name in ("prompt", "append_only", "trials")}
+            config["skills"] = spec.tier == "skills"
             config["params"] = spec.model.without_key(dict(spec.model.params))
         elif spec.agent not in BUILT_IN:
             config["source"] = source_digest(spec.agent)

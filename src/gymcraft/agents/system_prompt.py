@@ -1,0 +1,92 @@
+"""The system prompt of each tier. It only covers the commands that the task offers."""
+
+import re
+
+from gymcraft.agents.reply_parser import ReplyParser
+from gymcraft.agents.skill_commands import SkillCommand, offered_commands
+from gymcraft.agents.tiers import ASSISTED, RAW
+from gymcraft.agents.view.local_map import LEGEND
+from gymcraft.llm._commands import usage
+from gymcraft.llm._prompt import default_prompt, world_rules
+from gymcraft.llm._reply import FENCE, OPENING
+from gymcraft.protocol.actions import ACTIONS
+
+_DONE_HELP = "/done - End the episode, as a last line. Only what the world shows counts, not your word."
+_SENSES = (
+    "x grows to the east, y upwards and z to the south. Your position is the cell of your feet, and your "
+    "head is in the cell above.",
+    "The observation lists only what you have seen, nearest first. You see up to 15 blocks far, but no "
+    "blocks behind others.",
+    f"The map is centred on you, with north at the top. {LEGEND}",
+    "A tag such as #logs or #planks stands for any of its kind.",
+    "A reward comes the first time that you reach each milestone of the task. Some tasks also reward progress.",
+)
+_ON_YOUR_OWN = (
+    "Nothing searches, tunnels, eats or fights for you. A command stops when you are hurt or a monster "
+    "comes close, so that you can react. Health returns while your food is 18 or more."
+)
+_LOOKED_AFTER = "While a long command runs, you eat and defend yourself without being told."
+_BLOCK_RULES = (
+    "Commands run in order, and each gets one result line. The first that fails or is stopped cancels the "
+    "rest, and nothing is undone.",
+    "Time passes only while a command runs, at 20 ticks a second. A command stops when its ticks run out: "
+    "the number in brackets below, unless you end its line with ticks=N.",
+)
+_EXAMPLES = ("/dig 10 64 -4", "/craft #planks 4", "/walk 10 64 -4", "/jump", "/noop")
+
+
+def system_prompt(parser: ReplyParser, task: str) -> str:
+    actions = parser.available_action_names()
+    if parser.tier == RAW:
+        return default_prompt(actions, command_reference(parser, task))
+    names = [*offered_commands(parser.tier, actions), *listed_actions(parser.tier, actions, task)]
+    examples = [line for line in _EXAMPLES if line.split()[0][1:] in names][:2]
+    return "\n".join(
+        [
+            "You control a character in Minecraft. Complete the task, one turn at a time.",
+            "Each turn, read the observation, say your plan in a sentence, and end your reply with exactly "
+            "one action block, one command a line, like this:",
+            "",
+            OPENING,
+            *(examples or ["/command arguments"]),
+            FENCE,
+            "",
+            "Write no comments inside the block and nothing after it.",
+            "",
+            "Rules",
+            *(f"- {rule}" for rule in _BLOCK_RULES),
+            *tier_rules(parser.tier, actions),
+            "",
+            "Commands (<required>, [optional=default]; write values only, in this order)",
+            command_reference(parser, task),
+        ]
+    )
+
+
+def tier_rules(tier: str, actions: list[str]) -> list[str]:
+    """How to read the observations, and what is done for the agent."""
+    if tier == RAW:
+        return world_rules(actions)
+    return [f"- {rule}" for rule in (*_SENSES, _ON_YOUR_OWN if tier == ASSISTED else _LOOKED_AFTER)]
+
+
+def command_reference(parser: ReplyParser, task: str) -> str:
+    actions = parser.available_action_names()
+    if parser.tier == RAW:
+        return f"{parser.command_reference()}\n{_DONE_HELP}"
+    lines = list(map(_help_line, offered_commands(parser.tier, actions).values()))
+    for name in listed_actions(parser.tier, actions, task):
+        lines.append(f"{usage(spec := ACTIONS[f'gymcraft:{name}'])} - {spec.help}")
+    return "\n".join([*lines, _DONE_HELP])
+
+
+def listed_actions(tier: str, actions: list[str], task: str) -> list[str]:
+    """Every tier accepts the mod's commands. Above raw they are listed if the task names or needs them."""
+    if tier == RAW or "open_menu" not in actions:
+        return actions
+    named = re.findall(r"/(\w+)", task)
+    return [name for name in actions if name in named]
+
+
+def _help_line(command: SkillCommand) -> str:
+    return f"{usage(command)} - {command.help}" + (f" ({command.ticks})" if command.ticks else "")

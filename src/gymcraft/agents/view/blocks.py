@@ -1,0 +1,54 @@
+"""The nearest block of each kind that is worth knowing about."""
+
+import math
+from collections import defaultdict
+from functools import cache
+
+from gymcraft.agents.body import Body
+from gymcraft.agents.planning.heuristics import LAVA
+from gymcraft.rules import vanilla
+from gymcraft.rules.ids import full, short
+from gymcraft.util.geometry import Cell
+
+_STATIONS = ("crafting_table", "furnace", "chest", "farmland", "wheat", "carrots", "potatoes", "beetroots")
+_RESOURCES = ("obsidian", "short_grass", "fern", "sugar_cane", "pumpkin", "hay_block", "dirt_path")
+_WOODS = ("oak", "birch", "spruce", "acacia", "jungle", "dark_oak")
+_GROUND = ("bedrock", "dirt", "gymcraft:unseen")  # never listed
+_RESOURCE_RANGE, _OTHER_RANGE, _CLUSTER_RANGE = 24, 8, 4
+_MAX_NOTABLE, _MAX_OTHERS = 9, 3
+
+
+@cache
+def notable_blocks() -> tuple[str, ...]:
+    """Those that the agent looks out for as far as it can see."""
+    kinds = [block.name for block in vanilla().blocks if block.name.endswith(("_ore", "_bed"))]
+    trees = [f"{wood}_{part}" for wood in _WOODS for part in ("log", "sapling")]
+    return *kinds, *map(full, (*_STATIONS, *_RESOURCES, *trees)), LAVA
+
+
+def blocks_line(body: Body) -> str:
+    here = body.cell
+    notable, others = list[tuple[float, str]](), list[tuple[float, str]]()
+    for kind, cells in _known_blocks(body).items():
+        distance, nearest = min((math.dist(cell, here), cell) for cell in cells)
+        name = kind.removesuffix(" (ripe)")
+        text = "{} at {} {} {}".format(kind, *nearest)
+        if name.endswith(("_ore", "_log")) or name in _STATIONS:
+            count = sum(math.dist(cell, nearest) <= _CLUSTER_RANGE for cell in cells)
+            text += f" (x{count})" if count > 1 else ""
+        if name in _STATIONS or name.endswith("_bed"):
+            notable.append((min(distance, _OTHER_RANGE), text))  # the way back is always worth knowing
+        elif full(name) in notable_blocks() or name == "water":
+            notable += [(distance, text)] if distance <= _RESOURCE_RANGE else []
+        elif distance <= _OTHER_RANGE and name not in _GROUND:
+            others.append((distance, text))
+    listed = sorted(notable)[:_MAX_NOTABLE] + sorted(others)[:_MAX_OTHERS]
+    return "blocks: " + (", ".join(text for _, text in listed) or "none of note")
+
+
+def _known_blocks(body: Body) -> dict[str, list[Cell]]:
+    memory, cells = body.memory, defaultdict(list)
+    for known in (memory.blocks, memory.fluids, memory.plants):
+        for cell, block in known.items():
+            cells[block, cell in memory.ripe].append(cell)
+    return {short(block) + " (ripe)" * is_ripe: each for (block, is_ripe), each in cells.items()}

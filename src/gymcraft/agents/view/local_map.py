@@ -1,0 +1,39 @@
+"""A map of the ground around the agent, from the blocks that it has seen."""
+
+from gymcraft.agents.body import Body
+from gymcraft.agents.planning.heuristics import LAVA
+from gymcraft.util.geometry import Cell, above
+
+LEGEND = (
+    "@ you, . level floor, ^ one step up, v up to 3 blocks down, o a deeper drop, # wall, T tree trunk, "
+    "~ water, ! lava, ? not seen."
+)
+
+_RADIUS = 4
+_SAFE_FALL, _DEEPEST, _HIGHEST = 3, 15, 6
+
+
+def map_lines(body: Body) -> list[str]:
+    x, y, z = body.standing_cell
+    across = range(-_RADIUS, _RADIUS + 1)
+    rows = [" ".join(_symbol(body, (x + dx, y, z + dz)) if dx or dz else "@" for dx in across) for dz in across]
+    return [f"map (x {x - _RADIUS} to {x + _RADIUS}, z {z - _RADIUS} to {z + _RADIUS}):", *rows]
+
+
+def _symbol(body: Body, cell: Cell) -> str:
+    """What the agent would meet in this column, coming at its own height."""
+    blocks, fluids = body.memory.blocks, body.memory.fluids
+    if body.bounds and not all(low <= at <= high for low, at, high in zip(body.bounds[0], cell, body.bounds[1], strict=True)):
+        return "#"
+    feet, head = blocks.get(cell, ""), blocks.get(above(cell), "")
+    if feet.endswith("_log") or head.endswith("_log"):
+        return "T"
+    if head or feet:
+        return "#" if head or above(cell, 2) in blocks else "^"
+    for depth in range(-1, _DEEPEST + 1):
+        if fluid := fluids.get(above(cell, -depth)):
+            return "!" if fluid == LAVA else "~"
+        if above(cell, -depth) in blocks:
+            return "." if depth == 1 else "v" if depth <= 1 + _SAFE_FALL else "o"
+    tops = (blocks.get(above(cell, height), "") for height in range(2, _HIGHEST))
+    return "#" if any(top and not top.endswith(("_leaves", "_log")) for top in tops) else "?"

@@ -1,0 +1,96 @@
+"""The observation of one turn."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from gymcraft.agents.assisted.danger import can_reach_agent
+from gymcraft.agents.body import Body
+from gymcraft.agents.game import reached_milestones
+from gymcraft.agents.view.belongings import belongings_lines
+from gymcraft.agents.view.blocks import blocks_line
+from gymcraft.agents.view.goals import goal_lines
+from gymcraft.agents.view.local_map import map_lines
+from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
+from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
+from gymcraft.llm._text import quoted
+from gymcraft.llm.observations import menu_lines
+from gymcraft.protocol.info import Info
+from gymcraft.rules.ids import short
+from gymcraft.type_info import OBS_CHAT, OBS_MENU
+from gymcraft.util.geometry import above, cell_of
+
+_NIGHT = range(13000, 23000)
+_MAX_ANIMALS, _MAX_OF_A_KIND, _MAX_MONSTERS, _MAX_DROPS, _MAX_CHAT = 5, 2, 4, 2, 8
+_HEARING_RANGE = 6  # monsters behind walls are listed only this close
+
+
+def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots: bool) -> str:
+    lines = [_clock(info), *goal_lines(body, info.get("goal")), _self(body, info)]
+    if body.bounds:
+        ranges = (f"{axis} {low} to {high}" for axis, low, high in zip("xyz", *body.bounds, strict=True))
+        lines.append(f"world: {', '.join(ranges)}")
+    lines += [*belongings_lines(body.inventory), *map_lines(body), blocks_line(body)]
+    for name, things in (("entities", _entities(body)), ("dropped items", _drops(body))):
+        if text := ", ".join(things):
+            lines.append(f"{name}: {text}")
+    if shows_slots and (menu := body.observation.get(OBS_MENU)):
+        lines += menu_lines(menu)
+    if (chat := body.observation.get(OBS_CHAT)) and chat.messages:
+        lines += [f"chat: <{each.sender}> {quoted(each.content)}" for each in chat.messages[-_MAX_CHAT:]]
+    if total := len(info.get("milestones", ())):
+        new = f", just reached {', '.join(new_milestones)}" if new_milestones else ""
+        lines.append(f"milestones: {len(reached_milestones(info))} of {total}{new}")
+    return "\n".join(lines)
+
+
+def _clock(info: Info) -> str:
+    facts = []
+    if (time := info.get("time_of_day")) is not None:
+        facts.append(f"time_of_day {time} ({'night' if time in _NIGHT else 'day'})")
+    if (left := info.get("ticks_left")) is not None:
+        facts.append(f"{left} ticks left")
+    return f"[observation] {', '.join(facts)}".rstrip()
+
+
+def _self(body: Body, info: Info) -> str:
+    me, here = body.me, body.standing_cell
+    place = "at {} {} {}".format(*here)
+    if me.in_lava or me.in_water:
+        place += " in lava" if me.in_lava else " in water"
+    elif floor := body.memory.blocks.get(above(here, -1)):
+        place += f" on {short(floor)}"
+    food = "" if info.get("food") is None else f", food {body.food}/20"
+    return f"you: {place}, health {me.health:.3g}/{me.max_health:g}{food}"
+
+
+def _entities(body: Body) -> Iterator[str]:
+    kinds, animals, monsters = Counter[str](), 0, 0
+    for mob in body.mobs():
+        kinds[mob.entity_type] += 1
+        if mob.hostile:
+            is_open = can_reach_agent(body, mob)
+            if monsters < _MAX_MONSTERS and (is_open or mob.distance <= _HEARING_RANGE):
+                monsters += 1
+                yield _entity(mob) + (" (hostile)" if is_open else " (behind walls)")
+        elif mob.player:
+            yield _entity(mob)
+        elif animals < _MAX_ANIMALS and kinds[mob.entity_type] <= _MAX_OF_A_KIND:
+            animals += 1
+            yield _entity(mob)
+
+
+def _entity(mob: ProtoEntityView) -> str:
+    health = f" health {mob.health:.3g}/{mob.max_health:g}" if mob.health < mob.max_health else ""
+    return f"{short(mob.entity_type)} {_id_and_place(mob)}{health}"
+
+
+def _drops(body: Body) -> list[str]:
+    """The nearest stack of each kind. Those of a kind that the agent lacks come first."""
+    nearest = {stack.item.item_id: stack for stack in reversed(body.dropped_items())}
+    held = body.inventory.counts
+    stacks = sorted(nearest.values(), key=lambda stack: (held[stack.item.item_id] > 0, stack.distance))
+    return [f"{s.item.count} {short(s.item.item_id)} {_id_and_place(s)}" for s in stacks[:_MAX_DROPS]]
+
+
+def _id_and_place(entity: ProtoEntityView | ProtoItemEntityView) -> str:
+    return "id {} at {} {} {}".format(entity.entity_id, *cell_of((entity.x, entity.y, entity.z)))
