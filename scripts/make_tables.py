@@ -13,7 +13,7 @@ from pathlib import Path
 import typer
 
 from gymcraft import cli
-from gymcraft.agents.skill_commands import SKILLS
+from gymcraft.agents.skill_commands import commands_of
 from gymcraft.assistant.settings_file import template
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.cli import demos
@@ -93,8 +93,18 @@ def actions():
     return table(("Command", "Does"), [(code(form), about) for form, about in lines])
 
 
+def assisted():
+    return _commands(commands_of("assisted").values())
+
+
 def skills():
-    return table(("Command", "Does"), [(code(usage(each)), each.help) for each in SKILLS.values()])
+    shared = commands_of("assisted")
+    return _commands(each for name, each in commands_of("skills").items() if each is not shared.get(name))
+
+
+def _commands(commands):
+    rows = [(code(usage(each)), each.help, f"{each.ticks:,}") for each in commands]
+    return table(("Command", "Does", "Ticks"), rows)
 
 
 def presets():

@@ -49,7 +49,10 @@ class Tally:
         for item in before.counts:
             if before.counts[item] == after.counts[item]:
                 wear[item] = sum(uses_left(before, item)) - sum(uses_left(after, item))
-        facts = {"got": _amounts(after.counts - before.counts), "used up": _amounts(before.counts - after.counts)}
+        facts = {
+            "got": _amounts(after.counts - before.counts),
+            "used up": _amounts(before.counts - after.counts),
+        }
         facts["wore"] = ", ".join(f"{short(item)} by {uses}" for item, uses in wear.items() if uses > 0)
         return [f"{verb} {things}" for verb, things in facts.items() if things]
 

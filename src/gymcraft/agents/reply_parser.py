@@ -10,6 +10,7 @@ from gymcraft.agents.tiers import RAW, SKILLS
 from gymcraft.llm import ActionDslParser, ActionParseError, LLMEnvConfig, ParsedActionBatch
 from gymcraft.llm._commands import read_arguments, read_number, usage
 from gymcraft.protocol.actions import ACTIONS
+from gymcraft.protocol.arguments import CommandSpec
 from gymcraft.util.errors import BadInputError, unknown
 
 NumberedLine = tuple[int, str]
@@ -48,10 +49,10 @@ class ReplyParser(ActionDslParser):
         )
         self.tier, self._skills = tier, commands_of(tier)
 
-    def command_names(self) -> list[str]:
+    @property
+    def commands(self) -> dict[str, CommandSpec]:
         """The tier's own commands that the task offers, then the mod's."""
-        actions = self.available_action_names()
-        return [*offered_commands(self.tier, actions), *actions]
+        return {**offered_commands(self.tier, self.available_action_names()), **self._actions}
 
     def read(self, reply: str) -> ParsedReply:
         """Raises `ActionParseError` if any part of the reply is invalid, before anything has run."""

@@ -43,8 +43,9 @@ class SkillExecutor(ReplyExecutor):
         body, actions = self.body, []
         if self._lacks_menu():
             actions.append(open_own_menu())
-        if ACTION_UPDATE_INTERESTING_BLOCKS in body.offered and not (self.game.past and self.game.past_body):
-            actions.append(action(ACTION_UPDATE_INTERESTING_BLOCKS, add_block_ids=notable_blocks()))
+        unwatched = [block for block in notable_blocks() if block not in body.watched]
+        if unwatched and ACTION_UPDATE_INTERESTING_BLOCKS in body.offered:
+            actions.append(action(ACTION_UPDATE_INTERESTING_BLOCKS, add_block_ids=unwatched))
         if actions:
             yield from perform(self.game, body.attempt(*actions), "look around")
 

@@ -60,9 +60,13 @@ class TextGame:
     def messages(self, question: str = "") -> list[Json]:
         """A `question` follows the observation."""
         observation, picture = self._look()
-        return self.conversation.messages(f"{observation}\n\n{question}" if question else observation, picture)
+        return self.conversation.messages(
+            f"{observation}\n\n{question}" if question else observation, picture
+        )
 
-    def play(self, reply: str, turn: Turn, is_cut_off: bool = False) -> Generator[Turn, None, str | Stop | None]:
+    def play(
+        self, reply: str, turn: Turn, is_cut_off: bool = False
+    ) -> Generator[Turn, None, str | Stop | None]:
         """Yields `turn` for the reply's first step. Returns the reason if the reply ends the episode."""
         exchanges, (observation, picture) = self.conversation.exchanges, self._look()
         self._seen, turn = None, turn._replace(text=reply)

@@ -38,7 +38,7 @@ class Argument:
     _: KW_ONLY
     label: str = ""
     """Its name in help, where that is not the field's."""
-    default: float | bool | None = None
+    default: float | bool | str | None = None
     """The value when a command leaves it out; None if it must be given."""
 
     @property

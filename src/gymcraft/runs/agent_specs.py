@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gymcraft.agents import Agent, Game, LLMAgent, Planner, RandomAgent, Turns
-from gymcraft.agents.blind import blind_agent
+from gymcraft.agents.blind import BlindAgent
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers import ChatModel
 from gymcraft.providers.chat import RETRIES, TIMEOUT
@@ -89,7 +89,11 @@ class AgentSpec:
             described |= {"tier": tier, "task": self.prompt or prompt_for(task, goal)}
         if self.model:
             described |= {"model": self.model.model, "base_url": self.model.address}
-            chosen = {"params": dict(self.model.params), "images": self.images, "append_only": self.append_only}
+            chosen = {
+                "params": dict(self.model.params),
+                "images": self.images,
+                "append_only": self.append_only,
+            }
             described |= {name: value for name, value in chosen.items() if value}
         return self.model.without_key(described) if self.model else described
 
@@ -102,7 +106,9 @@ class AgentSpec:
             with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:
                 yield LLMAgent(model, task, tier=tier, images=self.images, append_only=self.append_only)
         elif self.agent == "blind":
-            yield blind_agent(setup.task, setup.options, described["task"], described["tier"], setup.goal, number)
+            yield BlindAgent(
+                setup.task, described["task"], described["tier"], setup.options, number, setup.goal
+            )
         elif self.agent == "planner":
             yield Planner(setup.goal)
         elif self.agent in BUILT_IN:

@@ -13,7 +13,9 @@ from gymcraft.tasks.task import agent_name
 from gymcraft.util.text import pluralize
 
 _MAX_IDS = 3
-_FAILED_SKILL = re.compile(r'^failed: line=\d+ command="(.*)" steps=\d+ reason="(.*)"$', re.MULTILINE)  # 2.0.0
+_FAILED_SKILL = re.compile(
+    r'^failed: line=\d+ command="(.*)" steps=\d+ reason="(.*)"$', re.MULTILINE
+)  # 2.0.0
 
 REASONS: dict[Reason, str] = {
     "success": "Success",

@@ -108,7 +108,13 @@ def fork(env: ProtocolEnv, trace: Trace, step: int, agent: Agent, setup: Setup, 
         setup = replace(setup, max_tokens=setup.max_tokens + _tokens_of(steps))
     origin = {"step": step, "agent": trace.setup.agent}
     checker = _Checker(trace, steps)
-    result = play(env, _after(steps, agent, trace.setup.agent, setup.agent), replace(setup, fork=origin), checker, *watchers)
+    result = play(
+        env,
+        _after(steps, agent, trace.setup.agent, setup.agent),
+        replace(setup, fork=origin),
+        checker,
+        *watchers,
+    )
     # The new agent's own goal or limits may end the episode early.
     if result.reason in ("success", "failure") and setup.goal == trace.setup.goal:
         checker.check_all_played(result)

@@ -58,13 +58,16 @@ class TextEnv(gymnasium.Env[Json, str]):
         """What `run` and `eval` would report, once the episode has ended."""
         return self._playing[0].result if self._playing else None
 
-    def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[Json, Json]:
+    def reset(
+        self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Json, Json]:
         """`options` hold for this episode, on top of those of `make_text`."""
         with self._lock:
             chosen = self._options | self._checked(options)
             seed = self._next_seed if (given := read_seed(seed)) is None else given
             limits = EpisodeLimits(self._goal, chosen.get("max_steps"))
-            setup = replace(AgentSpec("text").setup(self.task, seed, chosen, limits), agents=[])
+            setup = AgentSpec("text").setup(self.task, seed, self._of_task(chosen), limits)
+            setup = replace(setup, agents=[])
             self._playing = None
             episode = Episode(self._env, setup, ())
             text = self._text_game(episode)
@@ -118,7 +121,15 @@ class TextEnv(gymnasium.Env[Json, str]):
                 text.load(saved["text"])
             except GymCraftError:
                 raise
-            except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError, zlib.error):
+            except (
+                ValueError,
+                TypeError,
+                LookupError,
+                AttributeError,
+                RecursionError,
+                OverflowError,
+                zlib.error,
+            ):
                 raise BadInputError("the snapshot is damaged") from None
             self._playing, self._next_seed = (episode, text), seed
             return self._context(), self._info()
@@ -135,13 +146,18 @@ class TextEnv(gymnasium.Env[Json, str]):
         return self
 
     def _checked(self, options: Mapping[str, Any] | None) -> Json:
-        known = [*self.task.read_options(options), "max_steps"]
+        known = {"max_steps", *(option.name for option in self.task.options)}
         for name in options or ():
             if name not in known:
                 raise unknown(f"{self.task.name} option", str(name), known)
         if options and "max_steps" in options:
             require_count("max_steps", options["max_steps"], least=1)
+        self.task.read_options(self._of_task(options or {}))
         return dict(options or {})
+
+    def _of_task(self, options: Mapping[str, Any]) -> Json:
+        """Any task takes a limit of steps, also one that has no such option."""
+        return {each.name: options[each.name] for each in self.task.options if each.name in options}
 
     def _settings(self) -> Json:
         return {"task": self.task.name, "tier": self.tier, "images": self.images}
@@ -171,7 +187,7 @@ class TextEnv(gymnasium.Env[Json, str]):
             "messages": text.messages(),
             "observation": text.observation,
             "turn_index": len(text.conversation.exchanges),
-            "available_actions": text.parser.command_names(),
+            "available_actions": list(text.parser.commands),
         }
 
     def _info(self) -> Json:

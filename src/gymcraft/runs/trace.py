@@ -1,6 +1,7 @@
 """Traces: an episode as JSON lines, written as it is played."""
 
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
@@ -101,4 +102,7 @@ def _read_header(line: dict[str, Any], path: Path, where: str) -> Setup:
     if line["version"] == 1:  # only one release wrote it
         is_embedded = line.get("state_hash") or line.get("task_version")  # a server reports neither
         line = line | {"release": "2.0.0", "rules_version": 1 if is_embedded else None}
-    return build(Setup, line, where)
+    setup = build(Setup, line, where)
+    if (setup.task, setup.task_version) == ("build", 1):  # its default has changed since
+        return replace(setup, options={"blueprint": "any", **setup.options})
+    return setup

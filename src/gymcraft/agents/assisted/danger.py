@@ -1,9 +1,9 @@
 """Notices danger during a command, so that an agent which must stay alive by itself gets the turn."""
 
 from gymcraft.agents.body import Body
+from gymcraft.agents.skills.surviving import can_come
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.rules.ids import short
-from gymcraft.util.geometry import above, cell_of
 
 _CLOSE = 7.0  # blocks
 _SERIOUS_DAMAGE = 1.0  # more than this in a step, or any at low health, stops a command
@@ -30,9 +30,4 @@ class DangerWatch:
 
     def _close_monsters(self) -> list[ProtoEntityView]:
         body = self._body
-        return [mob for mob in body.mobs() if mob.hostile and mob.distance <= _CLOSE and can_reach_agent(body, mob)]
-
-
-def can_reach_agent(body: Body, mob: ProtoEntityView) -> bool:
-    """Whether no wall that the agent has seen is in between."""
-    return body.memory.is_open_between(above(body.cell), cell_of((mob.x, mob.y + 0.5, mob.z)))
+        return [mob for mob in body.mobs() if mob.hostile and mob.distance <= _CLOSE and can_come(body, mob)]

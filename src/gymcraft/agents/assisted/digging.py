@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, SkillError, action, noops
+from gymcraft.agents.block_kinds import has_collision
+from gymcraft.agents.body import Body, Skill, SkillError, action, coordinates, noops
 from gymcraft.agents.planning.heuristics import LAVA, is_common
 from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.digging import PICK_UP_REACH, break_action, seconds_to_dig
+from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import equip_actions
 from gymcraft.agents.skills.travelling import approach
-from gymcraft.agents.skills.walking import REACH, is_near, walk_action
+from gymcraft.agents.skills.walking import REACH, check_in_world, is_near, walk_action
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_PICK_UP_ITEM
 from gymcraft.util.geometry import Cell, above, beside, flat_distance
@@ -31,7 +33,7 @@ _ENOUGH_RUBBLE = 64
 def dig(body: Body, x: int, y: int, z: int, count: int) -> Skill[str]:
     """Digs a block, and then the nearest of its kind around it."""
     memory, first = body.memory, (x, y, z)
-    if (block := memory.blocks.get(first) or memory.plants.get(first)) is None:
+    if (block := memory.block_at(first)) is None:
         raise SkillError(f"you have seen no block at {x} {y} {z}")
     is_ripe, cell = first in memory.ripe, first
     for done in range(count):
@@ -41,7 +43,7 @@ def dig(body: Body, x: int, y: int, z: int, count: int) -> Skill[str]:
             if not done:
                 raise
             return f"dug {done} of {count}, then: {error}"
-        known = memory.blocks if block not in memory.plants.values() else memory.plants
+        known = memory.blocks if has_collision(block) else memory.plants
         alike = [each for each in known if known[each] == block and (each in memory.ripe) == is_ripe]
         near = [each for each in alike if math.dist(each, first) <= _CLUSTER_RANGE]
         if done + 1 < count and not near:
@@ -73,21 +75,15 @@ def _dig_and_collect(body: Body, cell: Cell, block: str) -> Skill[None]:
             yield from approach(body, cell, REACH)
     before = {stack.entity_id for stack in body.dropped_items()}
     yield from _break(body, [cell], block)
-    yield from collect_new(body, before)
-
-
-def collect_new(body: Body, old_ids: set[int]) -> Skill[None]:
-    """Picks up what has dropped since, as far as that can be done."""
-    new = [stack for stack in body.dropped_items(within=6) if stack.entity_id not in old_ids]
-    for item in dict.fromkeys(stack.item.item_id for stack in new):
-        with suppress(SkillError):
-            yield from skills.collect(body, item, within=6)
+    for stack in body.dropped_items(within=_CLUSTER_RANGE + 2):
+        if stack.entity_id not in before:
+            with suppress(SkillError):  # the result says what was got
+                yield from pick_up(body, [stack.entity_id])
 
 
 def _step_to(body: Body, start: Cell, end: Cell) -> Skill[None]:
     memory = body.memory
-    if body.bounds and not all(low <= at <= high for low, at, high in zip(body.bounds[0], end, body.bounds[1], strict=True)):
-        raise SkillError("the world ends here")
+    check_in_world(body, end)
     way = [above(end), end]
     if end[1] != start[1]:
         way.insert(0, above(end if end[1] < start[1] else start, 2))
@@ -106,7 +102,7 @@ def _step_to(body: Body, start: Cell, end: Cell) -> Skill[None]:
         if body.standing_cell[::2] == end[::2]:
             yield from _collect_rubble(body)
             return
-    raise SkillError("the way to {} {} {} is blocked".format(*end))
+    raise SkillError(f"the way to {coordinates(end)} is blocked")
 
 
 def _landing(body: Body, start: Cell, end: Cell) -> Cell:
@@ -114,8 +110,8 @@ def _landing(body: Body, start: Cell, end: Cell) -> Cell:
         if (floor := above(cell, -1)) in body.memory.blocks:
             return cell
         if fluid := body.memory.fluids.get(floor):
-            raise SkillError("there is {} at {} {} {}".format(short(fluid), *floor))
-    raise SkillError("there is no floor at {} {} {} to step on".format(*above(end, -1)))
+            raise SkillError(f"there is {short(fluid)} at {coordinates(floor)}")
+    raise SkillError(f"there is no floor at {coordinates(above(end, -1))} to step on")
 
 
 def _stop_at_fluid(body: Body, cells: Sequence[Cell], known: set[Cell]) -> None:
@@ -123,7 +119,7 @@ def _stop_at_fluid(body: Body, cells: Sequence[Cell], known: set[Cell]) -> None:
     for cell in (each for hole in cells for each in (hole, above(hole), *beside(hole))):
         fluid = body.memory.fluids.get(cell)
         if fluid and (cell not in known or (fluid == LAVA and cell in cells)):
-            raise SkillError("there is {} at {} {} {}".format(short(fluid), *cell))
+            raise SkillError(f"there is {short(fluid)} at {coordinates(cell)}")
 
 
 def _break(body: Body, cells: Sequence[Cell], block: str, may_waste: bool = False) -> Skill[None]:

@@ -26,13 +26,19 @@ def _ways(index: RecipeIndex, item: str) -> Iterator[str]:
         tool = "" if HAND in mining.tools else f" with a {short(mining.tools[-1])} or better"
         yield f"dig {short(mining.block)}{tool}"
     rules, number = index.rules, index.rules.items[item].id
-    mobs = [mob.name for mob in rules.entities if any(o.item == number for d in mob.drops for o in d.outcomes if not d.burning)]
+    mobs = [
+        mob.name
+        for mob in rules.entities
+        if any(o.item == number for d in mob.drops for o in d.outcomes if not d.burning)
+    ]
     for smelting in (each for each in sources if isinstance(each, Smelting)):
         yield f"smelt {_any_of(index, smelting.inputs)} in a furnace"
     for crafting in (each for each in sources if isinstance(each, Crafting)):
         needs = Counter(each.choices for each in crafting.grid)
         parts = " + ".join(f"{count} {_any_of(index, choices)}" for choices, count in needs.items())
-        yield f"craft {crafting.amount} {short(item)} from {parts}" + " at a crafting_table" * (crafting.width > 2)
+        yield f"craft {crafting.amount} {short(item)} from {parts}" + " at a crafting_table" * (
+            crafting.width > 2
+        )
     if mobs:
         yield f"kill {'/'.join(map(short, mobs[: 2 * _MAX_CHOICES]))}"
 

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from gymcraft.agents.inventory import Inventory
+from gymcraft.agents.inventory import ARMOR_SLOTS, Inventory
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 
 _DAMAGE = re.compile(r'damage"?\s*:\s*(\d+)')
-_ARMOUR_SLOTS = ("head", "chest", "legs", "feet")
 
 
 def uses_left(inventory: Inventory, item: str) -> list[int]:
@@ -21,8 +20,8 @@ def uses_left(inventory: Inventory, item: str) -> list[int]:
 def belongings_lines(inventory: Inventory) -> Iterator[str]:
     if not inventory.visible:
         return
-    worn = [slot for slot in inventory.own if slot.category in _ARMOUR_SLOTS and slot.item.count]
-    carried = [slot for slot in inventory.own if slot.category not in _ARMOUR_SLOTS]
+    worn = [slot for slot in inventory.own if slot.category in ARMOR_SLOTS and slot.item.count]
+    carried = [slot for slot in inventory.own if slot.category not in ARMOR_SLOTS]
     is_full = all(slot.item.count for slot in inventory.storage())
     yield f"inventory{' (full)' if is_full else ''}: {stacks_text(carried)}"
     if worn:

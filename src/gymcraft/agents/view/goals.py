@@ -14,7 +14,9 @@ def goal_lines(body: Body, goal: Any) -> Iterator[str]:
     """Prompts point to the `task_state` line, as at the tier raw."""
     if not isinstance(goal, Mapping):
         return
-    facts = [f"{key} {_text(value)}" for key, value in goal.items() if key not in ("blueprint", "achievements")]
+    facts = [
+        f"{key} {_text(value)}" for key, value in goal.items() if key not in ("blueprint", "achievements")
+    ]
     if blueprint := goal.get("blueprint"):
         facts.append("blueprint, of which these cells are still to be filled:")
     if facts:

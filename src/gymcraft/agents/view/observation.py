@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gymcraft.agents.assisted.danger import can_reach_agent
 from gymcraft.agents.body import Body
 from gymcraft.agents.game import reached_milestones
+from gymcraft.agents.skills.surviving import can_come
 from gymcraft.agents.view.belongings import belongings_lines
 from gymcraft.agents.view.blocks import blocks_line
 from gymcraft.agents.view.goals import goal_lines
@@ -19,13 +19,12 @@ from gymcraft.rules.ids import short
 from gymcraft.type_info import OBS_CHAT, OBS_MENU
 from gymcraft.util.geometry import above, cell_of
 
-_NIGHT = range(13000, 23000)
 _MAX_ANIMALS, _MAX_OF_A_KIND, _MAX_MONSTERS, _MAX_DROPS, _MAX_CHAT = 5, 2, 4, 2, 8
 _HEARING_RANGE = 6  # monsters behind walls are listed only this close
 
 
 def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots: bool) -> str:
-    lines = [_clock(info), *goal_lines(body, info.get("goal")), _self(body, info)]
+    lines = [_clock(body, info), *goal_lines(body, info.get("goal")), _self(body, info)]
     if body.bounds:
         ranges = (f"{axis} {low} to {high}" for axis, low, high in zip("xyz", *body.bounds, strict=True))
         lines.append(f"world: {', '.join(ranges)}")
@@ -43,10 +42,10 @@ def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots:
     return "\n".join(lines)
 
 
-def _clock(info: Info) -> str:
+def _clock(body: Body, info: Info) -> str:
     facts = []
     if (time := info.get("time_of_day")) is not None:
-        facts.append(f"time_of_day {time} ({'night' if time in _NIGHT else 'day'})")
+        facts.append(f"time_of_day {time} ({'night' if body.is_night else 'day'})")
     if (left := info.get("ticks_left")) is not None:
         facts.append(f"{left} ticks left")
     return f"[observation] {', '.join(facts)}".rstrip()
@@ -68,7 +67,7 @@ def _entities(body: Body) -> Iterator[str]:
     for mob in body.mobs():
         kinds[mob.entity_type] += 1
         if mob.hostile:
-            is_open = can_reach_agent(body, mob)
+            is_open = can_come(body, mob)
             if monsters < _MAX_MONSTERS and (is_open or mob.distance <= _HEARING_RANGE):
                 monsters += 1
                 yield _entity(mob) + (" (hostile)" if is_open else " (behind walls)")

@@ -14,7 +14,9 @@ def evaluate(
     out: Annotated[Path, Option(metavar="DIR", help="A later run plays only what this folder lacks.")],
     agents: Annotated[
         list[str] | None,
-        Option("--agent", metavar="NAME", help="planner, llm, blind, random or MODULE:NAME. May be repeated."),
+        Option(
+            "--agent", metavar="NAME", help="planner, llm, blind, random or MODULE:NAME. May be repeated."
+        ),
     ] = None,
     agent_count: flags.AgentsFlag = None,
     other_agent: flags.OtherAgent = None,

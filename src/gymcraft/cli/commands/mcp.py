@@ -19,9 +19,11 @@ def mcp(
     options: flags.OptionsFlag = None,
     goal: flags.GoalFlag = None,
     max_steps: flags.MaxStepsFlag = None,
-    skills: Annotated[
-        bool, Option("--skills", help="Add craft, mine and the other skills as tools.")
-    ] = False,
+    tier: Annotated[
+        str | None, Option("--tier", metavar="TIER", help="raw, assisted or skills.  [default: the task's]")
+    ] = None,
+    skills: flags.Skills = False,
+    images: Annotated[bool, Option("--images", help="Add the view to each result.")] = False,
     trace: flags.TraceFile = None,
     connect: flags.Connect = None,
     address: flags.Address = None,
@@ -38,17 +40,18 @@ def mcp(
 ) -> None:
     """Serve a task or the assistant's tools to an MCP client, over standard input and output."""
     if assistant or folder or game or lan or rcon or password or player or yes:
-        if skills or any(
-            each is not None for each in (name, seed, options, goal, max_steps, trace, connect, address)
-        ):
+        of_task = name, seed, options, goal, max_steps, tier, trace, connect, address
+        if skills or images or any(each is not None for each in of_task):
             raise BadInputError("give either a task and its flags, or the assistant's flags")
         _serve_assistant(servers.ServerFlags(folder, rcon, password, lan, game), player, yes)
         return
 
+    from gymcraft.agents.tiers import read_tier
     from gymcraft.cli.options.agents import read_limits
     from gymcraft.cli.options.environments import check_address, open_env
     from gymcraft.cli.options.key_values import read_options
-    from gymcraft.mcp.game import GameServer, McpSession
+    from gymcraft.mcp.game import GameServer
+    from gymcraft.mcp.session import McpSession, SessionLimits
     from gymcraft.runs import Setup, TraceWriter
     from gymcraft.runs.agent_specs import prompt_for
     from gymcraft.tasks.registry import find_task
@@ -61,7 +64,14 @@ def mcp(
             f"an MCP client plays one agent, and this world has {count}; start `gymcraft serve {task.name} "
             f"--agents {count}`, and give each client one of its UUIDs with --connect"
         )
-    agent = {"name": "mcp", "task": prompt, "skills": skills}
+    if images and connect is not None:
+        raise BadInputError("--images does not work with --connect, since a server sends no pictures")
+    tier, values, shared = read_tier(tier, skills) or task.tier, task.read_options(chosen), SessionLimits()
+    if seed is not None or max_steps or {"max_steps", "max_ticks"} & chosen.keys():
+        shared = SessionLimits(
+            seed is not None, max_steps or values.get("max_steps"), values.get("max_ticks")
+        )
+    agent = {"name": "mcp", "tier": tier, "task": prompt}
     setup = Setup(task.name, task.version, seed or 0, chosen, agent, limits.goal, max_steps)
     with ExitStack() as stack:
         watchers = (stack.enter_context(TraceWriter(trace)),) if trace else ()
@@ -69,10 +79,18 @@ def mcp(
 
         def begin() -> McpSession:
             if remote:
-                return McpSession(remote, replace(setup, task_version=None), skills, watchers)
-            return McpSession(stack.enter_context(open_env(task, None, None)), setup, skills, watchers)
+                return McpSession(remote, replace(setup, task_version=None), watchers, shared)
+            return McpSession(stack.enter_context(open_env(task, None, None)), setup, watchers, shared)
 
-        GameServer(begin, prompt, task.actions, skills=skills, pictures=remote is None).serve()
+        GameServer(
+            begin,
+            prompt,
+            task.actions,
+            tier=tier,
+            pictures=remote is None,
+            images=images,
+            is_seed_fixed=shared.is_seed_fixed,
+        ).serve()
 
 
 def _serve_assistant(server: servers.ServerFlags, player: str, yes: bool) -> None:

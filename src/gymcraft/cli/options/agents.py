@@ -50,7 +50,9 @@ def read_agent_spec(agent: str, model: str | None, flags: AgentModelFlags) -> Ag
         load_user_agent(name)  # fail now, and not later in a worker
     tier = read_tier(flags.tier, flags.skills)
     if name != "llm":
-        return AgentSpec(absolute_reference(name), prompt=flags.task, tier=tier if name in TEXT_AGENTS else None)
+        return AgentSpec(
+            absolute_reference(name), prompt=flags.task, tier=tier if name in TEXT_AGENTS else None
+        )
     params = read_params(flags.param or [])
     return AgentSpec(
         name,

@@ -1,0 +1,90 @@
+"""Walking, placing, using, eating, fighting and collecting, each where or on what the model says."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from gymcraft.agents import skills
+from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, coordinates
+from gymcraft.agents.skills.gathering import pick_up
+from gymcraft.agents.skills.hunting import kill
+from gymcraft.agents.skills.menus import held_item
+from gymcraft.agents.skills.travelling import approach
+from gymcraft.agents.skills.using import living_mob
+from gymcraft.agents.skills.walking import check_in_world
+from gymcraft.rules.ids import short
+from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
+
+ANY = "any"  # in place of an item
+
+_NEAR_ENOUGH = 2.0  # blocks, measured horizontally
+
+
+def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
+    """Above or below the cell is near enough, since the model may not know the ground's height."""
+    cell, digs_paths = (x, y, z), body.digs_paths
+    check_in_world(body, cell)
+    body.digs_paths = False
+    try:
+        if cell in body.memory.blocks and not body.memory.in_arena:
+            with suppress(SkillError):
+                yield from approach(body, cell, _NEAR_ENOUGH)
+                return ""
+        yield from skills.travel(body, cell, 0.5)
+    except SkillError:
+        if flat_distance(body.feet, bottom_centre(cell)) > _NEAR_ENOUGH:
+            raise
+        return f"you got as near as {coordinates(body.standing_cell)}"
+    finally:
+        body.digs_paths = digs_paths
+    return ""
+
+
+def place(body: Body, block: str, at: Mapping[str, int] | None = None) -> Skill[str]:
+    cell = yield from skills.place(body, block, _cell(at))
+    return "" if at else f"at {coordinates(cell)}"
+
+
+def use(
+    body: Body, item: str, block: Mapping[str, int] | None = None, entity: Mapping[str, int] | None = None
+) -> Skill[None]:
+    return skills.use_item(body, item, _cell(block), entity["entity_id"] if entity else None)
+
+
+def eat(body: Body, food: str) -> Skill[None]:
+    if food == ANY and body.stays_alive:
+        if not (yield from skills.eat(body)):
+            raise SkillError("you have no food, or are full")
+    elif food == ANY:
+        raise SkillError("name the food")
+    elif body.rules.items[item := (yield from held_item(body, food))].food:
+        yield from skills.use_item(body, item)
+    else:
+        raise SkillError(f"{short(item)} is not food")
+
+
+def fight(body: Body, entity_id: int) -> Skill[str]:
+    mob = living_mob(body, entity_id)
+    try:
+        is_dead = yield from kill(body, mob)
+    except NotOfferedError:
+        raise
+    except SkillError:
+        if any(each.entity_id == entity_id for each in body.mobs()):
+            raise
+        return "its drops are out of reach"
+    if not is_dead:
+        raise SkillError("it cannot be got at")
+    return ""
+
+
+def collect(body: Body, item: str) -> Skill[None]:
+    if item != ANY:
+        yield from skills.collect(body, item)
+    elif stacks := body.dropped_items():
+        yield from pick_up(body, [stack.entity_id for stack in stacks])
+    else:
+        raise SkillError("no dropped item is in sight")
+
+
+def _cell(fields: Mapping[str, int] | None) -> Cell | None:
+    return (fields["x"], fields["y"], fields["z"]) if fields else None
