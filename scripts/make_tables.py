@@ -165,7 +165,7 @@ def checks():
 TABLES = {
     each.__name__: each
     for each in (
-        *(tools, settings, flags, tasks, common_options, actions, skills),
+        *(tools, settings, flags, tasks, common_options, actions, assisted, skills),
         *(presets, speech_presets, commands, lacking_commands, lacking_forms, argument_types, checks),
     )
 }

@@ -19,7 +19,7 @@ _SENSES = (
     "blocks behind others.",
     f"The map is centred on you, with north at the top. {LEGEND}",
     "A tag such as #logs or #planks stands for any of its kind.",
-    "A reward comes the first time that you reach each milestone of the task. Some tasks also reward progress.",
+    "Each milestone of the task is rewarded once, when you reach it. Some tasks also reward progress.",
 )
 _ON_YOUR_OWN = (
     "Nothing searches, tunnels, eats or fights for you. A command stops when you are hurt or a monster "
