@@ -136,7 +136,7 @@ def test_skills_mine_iron_in_one_reply_also_through_a_server(one_at_a_time):
     script, options = in_turn(reply(*IRON_BY_SKILLS)), {"allow_multiple_actions": not one_at_a_time}
     steps, result, requests = with_model(script, skills=True, options=options)
     assert (result.reward, result.replies, len(requests)) == (16, 1, 1)
-    assert [step.continues for step in steps] == [False] + [True] * (len(steps) - 1)
+    assert [step.continues for step in steps] == [False, False] + [True] * (len(steps) - 2)
     assert "/craft <item> [count=1]" in requests[0][0]["content"]
     with EnvServer(["iron_mining"]) as server:
         remote = gymcraft.GymCraftEnv(server.envs[0].uuid, server.address)
@@ -146,9 +146,10 @@ def test_skills_mine_iron_in_one_reply_also_through_a_server(one_at_a_time):
 def test_skills_and_actions_mix_and_a_failure_names_its_line():
     lines = "/break_block 2 64 0", "/collect oak_log", "/place oak_log at 0 64 -2", "/craft stick", "/noop"
     steps, _, requests = with_model(in_turn(reply(*lines), reply("/done")), skills=True)
-    headline, *_, failed, not_run = requests[1][3]["content"].partition("\n\n[observation]")[0].splitlines()
-    assert "reward=0.5" in headline and not_run == "not_run: lines=5"
-    assert failed.startswith('failed: line=4 command="/craft stick"') and "missing 2" in failed
+    results = requests[1][3]["content"].partition("\n\n[observation]")[0].splitlines()[1:]
+    assert [each.partition(" -> ")[0] for each in results] == list(lines)
+    assert results[1].endswith("; got 1 oak_log; reward +0.5 for log") and "used up 1 oak_log" in results[2]
+    assert "-> failed" in results[3] and "missing 2" in results[3] and results[4] == "/noop -> not run"
     assert any(action["component_id"] == "gymcraft:set_block" for step in steps for action in step.actions)
 
 
@@ -164,7 +165,7 @@ def test_skills_and_actions_mix_and_a_failure_names_its_line():
 )
 def test_a_wrong_skill_line_runs_nothing(lines, cure):
     steps, result, _ = with_model(lambda _: reply(*lines), skills=True)
-    assert cure in steps[0].error and result.ticks == 0
+    assert cure in steps[1].error and result.ticks == steps[0].tick  # of the first look around
 
 
 NAMES = st.sampled_from(["air", "oak_log", "stone", "dirt", "water", "bedrock", "chest", "torch", "charcoal"])

@@ -18,9 +18,9 @@ from support.playing import IRON_BY_SKILLS
 from support.terminal import PROGRAM
 
 import gymcraft
-from gymcraft.agents.skill_commands import SKILLS
+from gymcraft.agents.skill_commands import commands_of
 from gymcraft.env_server.server import EnvServer
-from gymcraft.mcp.game import McpSession
+from gymcraft.mcp.session import McpSession
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.runs import Setup, read_trace, replay
 from gymcraft.runs.records import Step
@@ -47,17 +47,17 @@ def test_a_client_reaches_milestones_and_leaves_traces_that_replay(tmp_path):
     async def play(client, call):
         assert "raw iron" in client.instructions.replace("_", " ")
         seen = await call("observe")
-        x, y, z = map(int, re.search(r"minecraft:oak_log x=(\S+) y=(\S+) z=(\S+)", seen).groups())
+        x, y, z = map(int, re.search(r"oak_log at (\S+) (\S+) (\S+)", seen).groups())
         assert "timeout" in await call("break_block", fails=True, x=x, y=y, z=z, timeout_seconds=0.1)
         seen = await call("break_block", x=x, y=y, z=z)
-        seen = await call("pick_up_item", entity_id=int(re.search(r"entity_id=(\d+) item_id", seen)[1]))
-        assert "reward=0.5" in seen and "milestones=log" in seen
+        seen = await call("pick_up_item", entity_id=int(re.search(r"oak_log id (\d+)", seen)[1]))
+        assert "reward +0.5 for log" in seen and "milestones=log" in seen
         await call("open_menu", target="self")
         moves = [{"from_slot": 0, "to_slot": 36, "count": 1}, {"from_slot": 35, "to_slot": 9, "count": 4}]
-        assert "oak_planks count=4" in await call("move_menu_item", session=1, moves=moves)
+        assert "oak_planks count=4" in await call("move_menu_item", session=2, moves=moves)
         assert Image.open(io.BytesIO(base64.b64decode((await call("screenshot")).data))).size == (480, 270)
 
-        assert "seed=5 step=0" in await call("reset", seed=5)
+        assert "seed=5 step=1" in await call("reset", seed=5)
         for name, thing, *count in map(str.split, IRON_BY_SKILLS):
             given = {"block" if name == "/mine" else "item": thing, "count": int(*count or [1])}
             seen = await call(name[1:], **given)
@@ -140,12 +140,13 @@ def test_a_cancelled_skill_stops_after_its_step():
     stop = threading.Event()
 
     def cancel_at_the_first_step(record):
-        if isinstance(record, Step):
+        if isinstance(record, Step) and record.text:
             stop.set()
 
     with gymcraft.make("iron_mining") as env:
-        setup = Setup("iron_mining", None, 5, {}, {"name": "mcp"}, None, None)
-        playing = McpSession(env, setup, True, (cancel_at_the_first_step,))
+        setup = Setup("iron_mining", None, 5, {}, {"name": "mcp", "tier": "skills"}, None, None)
+        playing = McpSession(env, setup, (cancel_at_the_first_step,))
         logs = {"block": "oak_log", "count": 3}
-        assert "step=1 " in playing.act(SKILLS["mine"], logs, stop)[0]
-        assert "completed: " in playing.act(SKILLS["mine"], logs, threading.Event())[0]
+        mine = commands_of("skills")["mine"]
+        assert "step=2 " in playing.act(mine, logs, stop)[0]
+        assert "-> done in" in playing.act(mine, logs, threading.Event())[0]
