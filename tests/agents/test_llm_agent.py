@@ -136,7 +136,8 @@ def test_skills_mine_iron_in_one_reply_also_through_a_server(one_at_a_time):
     script, options = in_turn(reply(*IRON_BY_SKILLS)), {"allow_multiple_actions": not one_at_a_time}
     steps, result, requests = with_model(script, skills=True, options=options)
     assert (result.reward, result.replies, len(requests)) == (16, 1, 1)
-    assert [step.continues for step in steps] == [False, False] + [True] * (len(steps) - 2)
+    played_reply = [step for step in steps if step.doing != "look around"]
+    assert [step.continues for step in played_reply] == [False] + [True] * (len(played_reply) - 1)
     assert "/craft <item> [count=1]" in requests[0][0]["content"]
     with EnvServer(["iron_mining"]) as server:
         remote = gymcraft.GymCraftEnv(server.envs[0].uuid, server.address)

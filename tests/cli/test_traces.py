@@ -142,7 +142,7 @@ def test_the_planners_exported_replies_win_when_a_model_says_them(gymcraft, task
 
 def test_a_models_export_is_what_it_was_sent_with_a_line_for_each_fold(gymcraft):
     replies = [Answer(reply(line, thought="So. " * 400), "Hm.") for line in IRON_BY_SKILLS]
-    with chat_server(in_turn("no block", *replies), context=24_000) as server:
+    with chat_server(in_turn("no block", *replies), context=15_000) as server:
         gymcraft(f"run iron_mining {llm(server)} --skills --append-only --trace t.jsonl --json")
     gymcraft("export t.jsonl --out chats.jsonl")
     exported, sent = chats(), [request["messages"] for request in server.requests]

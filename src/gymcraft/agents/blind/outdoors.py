@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import product
 
 from gymcraft.agents.blind.script import GROUND, Briefing, block, columns, pause
 from gymcraft.agents.tiers import ASSISTED, RAW, SKILLS
@@ -18,11 +18,10 @@ def chop_tree(briefing: Briefing) -> Iterator[str]:
     if briefing.tier == ASSISTED:  # a guess costs a step, and digs whatever has been seen there
         yield from (f"/dig {x} {GROUND + 1} {z} {min(logs, 16)}" for x, z in columns(3, 8))
         return
-    drops = count(2)
-    for x, z in columns(4, 8)[::2]:
-        trunk = (f"/break_block {x} {GROUND + y} {z}" for y in (1, 2, 0))
-        yield block(f"/move_to {x + 0.5} {GROUND} {z + 0.5} 2", *trunk, "/timeout 20")
-        yield f"/pick_up_item {next(drops)}"
+    for x, z in columns(4, 8):
+        trunk = (f"/break_block {x} {GROUND + y} {z}" for y in (1, 0, 2))
+        yield block(f"/move_to {x + 0.5} {GROUND} {z + 0.5} 2.5", *trunk, "/timeout 15")
+    yield from (f"/pick_up_item {drop}" for drop in range(60, 2, -1))
 
 
 def navigate(briefing: Briefing) -> Iterator[str]:
@@ -38,7 +37,11 @@ def fight(briefing: Briefing) -> Iterator[str]:
     """The mobs have the first ids after the agent's."""
     while True:
         for mob in range(2, 2 + briefing.options.get("count", 2)):
-            yield f"/set_attack_target entity {mob}" if briefing.tier == RAW else f"/fight {mob}"
+            if briefing.tier == RAW:  # it stands and strikes, since a chase loses
+                yield block(f"/attack_once {mob}", pause(4))
+                yield pause(1)
+            else:
+                yield f"/fight {mob}"
 
 
 def build(briefing: Briefing) -> Iterator[str]:
