@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _OBSERVATION_COPIES = 4  # ours, the caller's, and the two bounds of the batch's space
 # A goal made only of these changes only with the inventory, an event or the agent's health.
 _EVENT_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
+_EVENT_OPS |= {Op.ATE, Op.BRED, Op.SHEARED, Op.SLEPT, Op.SHOT, Op.HARVESTED, Op.WEARING}
 _EVENT_OPS |= {Op.NOT, Op.FLOOR, Op.BEST, Op.AND, Op.OR, Op.TIMES, Op.ABOVE, Op.PLUS}
 
 

@@ -45,5 +45,7 @@ SETTINGS = {
     "doFireTick": "fire_tick",
     "waterSourceConversion": "water_source_conversion",
     "lavaSourceConversion": "lava_source_conversion",
+    "randomTickSpeed": "random_tick_speed",
+    "playersSleepingPercentage": "sleeping_percentage",
 }
 MODES = ("survival", "creative", "adventure", "spectator")

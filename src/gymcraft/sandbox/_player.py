@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from gymcraft.commands.data.entity_data import turn
+from gymcraft.sandbox._game_modes import keeping_item_in_creative
 from gymcraft.sandbox._loop import Loop
 from gymcraft.sandbox._player_controller import Controls, PlayerController
 from gymcraft.sandbox._player_list import Shown
@@ -18,7 +19,7 @@ from gymcraft.world.player.mouse import (
     crosshair_target,
     left_click,
 )
-from gymcraft.world.player.use_item import use_in_air, use_on_block
+from gymcraft.world.player.use_item import use_in_air, use_on_block, use_on_mob
 from gymcraft.world.render.render_snapshot import RenderSnapshot
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
@@ -56,7 +57,10 @@ class Player:
         return self._click(_hit)
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
-        """Right-clicks on a block, to place or open, or on nothing, to eat or throw. Whether it worked."""
+        """Right-clicks on a block, or else on the mob under the crosshair or on nothing. Whether it worked.
+
+        Eating, drawing a bow, blocking and sleeping go on over the next ticks.
+        """
         statistics = self._server.statistics
         return self._click(lambda level, body: _use(level, body, block) or statistics.count_right_click(body))
 
@@ -136,8 +140,13 @@ def _hold(level: Level, player: s.Entity, item: str) -> None:
 
 
 def _use(level: Level, player: s.Entity, block: Cell | None) -> bool:
-    stack = level.held_by(player)
-    if block is not None:
-        is_near = math.dist(block, (player.x, player.y, player.z)) < 8
-        return is_near and use_on_block(level.world, player, stack, *block) == s.DONE
-    return use_in_air(level.world, player, level.inventory_of(player).hand, level.effect_of(stack)) == s.DONE
+    world, stack = level.world, level.held_by(player)
+    with keeping_item_in_creative(level, player):
+        if block is not None:
+            is_near = math.dist(block, (player.x, player.y, player.z)) < 8
+            return is_near and use_on_block(world, player, stack, *block) == s.DONE
+        mob, facing = crosshair_target(level, player).mob, (player.yaw, player.pitch)
+        has_worked = mob != s.NONE and use_on_mob(world, player, stack, level.entities[mob]) == s.DONE
+        player.yaw, player.pitch = facing
+        hand = level.inventory_of(player).hand
+        return has_worked or use_in_air(world, player, hand, level.effect_of(stack)) == s.DONE

@@ -9,6 +9,7 @@ import numpy as np
 
 from gymcraft.commands import Console
 from gymcraft.commands.arguments import items
+from gymcraft.sandbox._game_modes import keeping_item_in_creative
 from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.geometry import Point
@@ -21,13 +22,16 @@ from gymcraft.world.player.mouse import (
     USE_TICKS,
     CrosshairTarget,
     crosshair_target,
+    is_using_item,
     left_click,
+    release_use_button,
     right_click,
 )
+from gymcraft.world.player.sleeping import BED_MESSAGES
 from gymcraft.world.render.render_snapshot import HudLine, RenderSnapshot
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level
-from gymcraft.world.tables.schema import AIR
+from gymcraft.world.tables.schema import AIR, BED
 
 MovementKey = Literal[
     "forward", "back", "left", "right", "jump", "sneak", "sprint", "hit", "use", "drop", "row"
@@ -103,11 +107,15 @@ class PlayerController:
         self._apply_mouse(player)
         forward, left = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
         player.keys = s.MovementInput(forward, left, "jump" in keys, "sneak" in keys, "sprint" in keys)
-        for button, job in (("hit", s.DIGGING), ("use", s.EATING)):
-            if button in self._keys - keys and player.job.kind == job:
+        released, self._keys = self._keys - keys, keys
+        if "hit" in released and player.job.kind == s.DIGGING:
+            player.job.kind = s.IDLE
+        if "use" in released:
+            release_use_button(self._level.world, player)
+        if player.job.kind == s.SLEEPING:
+            if pressed & {"jump", "sneak"}:
                 player.job.kind = s.IDLE
-        self._keys = keys
-        if self._console.mode_of(player) != "spectator":
+        elif self._console.mode_of(player) != "spectator":
             self._apply_buttons(player, pressed)
 
     def show(self, kind: str, text: str) -> None:
@@ -155,7 +163,7 @@ class PlayerController:
             player.job.kind = s.IDLE
         if "hit" in self._keys:
             self._hit(player, "hit" in pressed)
-        elif "use" in self._keys and not self._use_pause and player.job.kind != s.EATING:
+        elif "use" in self._keys and not self._use_pause and not is_using_item(player):
             self._use(player)
         empty_furnaces(level.world, player)
 
@@ -172,17 +180,20 @@ class PlayerController:
 
     def _use(self, player: s.Entity) -> None:
         level, aim = self._level, crosshair_target(self._level, player)
-        mode, inventory = self._console.mode_of(player), level.inventory_of(player)
-        before = s.Stack.from_buffer_copy(level.held_by(player))
         block = level.tables.blocks[level.tables.states[aim.state].block]
-        if mode not in _BUILDING_MODES and not (block.opens or block.menu):
+        is_usable = block.opens or block.menu or block.kind == BED
+        if self._console.mode_of(player) not in _BUILDING_MODES and not is_usable:
             aim.state = AIR
-        has_worked = right_click(level.world, player, aim, level.effect_of(before))
+        with keeping_item_in_creative(level, player):
+            outcome = right_click(level.world, player, aim, level.effect_of(level.held_by(player)), True)
+        if player.job.kind == s.SLEEPING:
+            player.job.duration = 0
+            self.show("actionbar", "Sleeping. Jump to leave the bed")
+        if outcome in BED_MESSAGES:
+            self.show("actionbar", BED_MESSAGES[outcome])
+        has_worked = outcome == s.DONE or outcome in BED_MESSAGES
         if has_worked or self._console.attached(Statistics).count_right_click(player):
             self._use_pause = USE_TICKS
-        after = level.held_by(player)
-        if mode == "creative" and before.item and (after.item != before.item or after.count < before.count):
-            inventory.slots[inventory.hand] = before
 
     def _interpolate(self, snapshot: RenderSnapshot) -> None:
         """Interpolates each entity between its positions in the last two ticks."""

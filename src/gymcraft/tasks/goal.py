@@ -37,6 +37,13 @@ class Op(IntEnum):
     DISTANCE = 17
     TO_TARGET = 18
     BUILT = 19
+    ATE = 20
+    BRED = 21
+    SHEARED = 22
+    SLEPT = 23
+    SHOT = 24
+    HARVESTED = 25
+    WEARING = 26
     NOT = 32
     FLOOR = 33
     CHANGE = 34
@@ -146,14 +153,14 @@ def blocks(block: str, start: Cell, end: Cell) -> Measure:
     return Measure((Term(Op.BLOCKS, 0, (block,), start, end),))
 
 
-def placed(block: str) -> Measure:
-    """How many the agent has placed."""
-    return Measure((Term(Op.PLACED, subjects=(block,)),))
+def placed(block: str, *more: str) -> Measure:
+    """How many the agent has placed or planted."""
+    return Measure((Term(Op.PLACED, subjects=(block, *more)),))
 
 
-def broken(block: str) -> Measure:
+def broken(block: str, *more: str) -> Measure:
     """How many the agent has broken."""
-    return Measure((Term(Op.BROKEN, subjects=(block,)),))
+    return Measure((Term(Op.BROKEN, subjects=(block, *more)),))
 
 
 def opened(block: str) -> Measure:
@@ -161,9 +168,39 @@ def opened(block: str) -> Measure:
     return Measure((Term(Op.OPENED, subjects=(block,)),))
 
 
-def killed(mob: str) -> Measure:
+def killed(mob: str, *more: str) -> Measure:
     """How many the agent has killed."""
-    return Measure((Term(Op.KILLED, subjects=(mob,)),))
+    return Measure((Term(Op.KILLED, subjects=(mob, *more)),))
+
+
+def shot(*mobs: str) -> Measure:
+    """How many the agent has killed with an arrow. Without an argument, any mob counts."""
+    return Measure((Term(Op.SHOT, subjects=mobs),))
+
+
+def bred(*mobs: str) -> Measure:
+    """How many babies were born to animals that the agent fed. Without an argument, any animal counts."""
+    return Measure((Term(Op.BRED, subjects=mobs),))
+
+
+def sheared(*mobs: str) -> Measure:
+    """How many the agent has sheared. Without an argument, any mob counts."""
+    return Measure((Term(Op.SHEARED, subjects=mobs),))
+
+
+def harvested(*crops: str) -> Measure:
+    """How many of these blocks the agent has broken when ripe. Without an argument, any crop counts."""
+    return Measure((Term(Op.HARVESTED, subjects=crops),))
+
+
+def ate(*items: str) -> Measure:
+    """How many the agent has eaten or drunk. Without an argument, any item counts."""
+    return Measure((Term(Op.ATE, subjects=items),))
+
+
+def wearing(*items: str) -> Measure:
+    """How many of these the agent has in its armour slots. Without an argument, any item counts."""
+    return Measure((Term(Op.WEARING, subjects=items),))
 
 
 def died(mob: str) -> Measure:
@@ -211,7 +248,7 @@ def others(measure: Measure) -> Measure:
 
 _PERSONAL = {
     Op.HOLDS, Op.IN_HAND, Op.PLACED, Op.BROKEN, Op.OPENED, Op.KILLED, Op.HEALTH, Op.FOOD, Op.HEIGHT, Op.AWAY,
-    Op.DISTANCE, Op.TO_TARGET,
+    Op.DISTANCE, Op.TO_TARGET, Op.ATE, Op.BRED, Op.SHEARED, Op.SLEPT, Op.SHOT, Op.HARVESTED, Op.WEARING,
 }  # fmt: skip
 
 
@@ -228,6 +265,7 @@ def _summed(measure: Measure, whose: Whose) -> Measure:
 in_hand = Measure((Term(Op.IN_HAND),))  # the count of the main hand's stack
 health = Measure((Term(Op.HEALTH),))
 food = Measure((Term(Op.FOOD),))  # 0 to 20
+slept = Measure((Term(Op.SLEPT),))  # the nights that the agent has slept through
 ticks = Measure((Term(Op.TICKS),))  # since the reset
 height = Measure((Term(Op.HEIGHT),))  # of the feet, above the origin
 away = Measure((Term(Op.AWAY),))  # from the middle of the origin, along x or z, whichever is further

@@ -2,6 +2,7 @@
 
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.farmland import WATER_RANGE
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.blocks.scheduled_ticks import UNSTABLE, schedule_if_unstable
 from gymcraft.world.blocks.set_block import (
@@ -9,6 +10,7 @@ from gymcraft.world.blocks.set_block import (
     remove_block,
     set_block,
 )
+from gymcraft.world.blocks.ticking_sections import mark_ticking_in
 from gymcraft.world.entities.health import give_effect, hurt, hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import spawn
@@ -78,6 +80,16 @@ def update_box(w: World, box: Area, joins_within: bool) -> None:
     """Runs block updates in and around a box that was filled: fences connect, fluids flow, sand falls."""
     w.header.block_changes += 1
     note_blocks(w, box.x - 1, box.y - 1, box.z - 1, box.size_x + 2, box.size_y + 2, box.size_z + 2)
+    reach = WATER_RANGE  # farmland may have lost its water
+    mark_ticking_in(
+        w,
+        box.x - reach,
+        box.y - 1,
+        box.z - reach,
+        box.size_x + 2 * reach,
+        box.size_y + 1,
+        box.size_z + 2 * reach,
+    )
     for x in range(box.x - 1, box.x + box.size_x + 1):
         for z in range(box.z - 1, box.z + box.size_z + 1):
             is_beside = not (0 <= x - box.x < box.size_x and 0 <= z - box.z < box.size_z)

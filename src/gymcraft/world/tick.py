@@ -1,9 +1,9 @@
 """The game tick, and the loop that runs it.
 
 One `tick` serves the protocol, the arrays and the sandbox, and `WorldRules` has what differs between them.
-It first runs the weather, fluids, furnaces, hazards, mob AI and combat. Then entities move, and walking,
-pickup and digging progress. A world with one player and no mobs, fluids or weather needs only that second
-part, and never compiles the first.
+It first runs the weather, fluids, plants, furnaces, hazards, mob AI and combat. Then entities move, and
+walking, pickup and digging progress. A world with one player and no mobs, fluids, growing plants or weather
+needs only that second part, and never compiles the first.
 """
 
 from gymcraft.jit.decorators import entry, kernel, rare_entry
@@ -11,6 +11,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.breaking import tick_digging
 from gymcraft.world.blocks.fluids import push_by_current
 from gymcraft.world.blocks.furnaces import tick_furnace
+from gymcraft.world.blocks.random_ticks import run_random_ticks
 from gymcraft.world.blocks.scheduled_ticks import run_scheduled_ticks
 from gymcraft.world.entities.combat import drop_loot_and_remove, tick_fight
 from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, tick_hazards
@@ -20,24 +21,30 @@ from gymcraft.world.entities.item_entities import abort_walk, tick_item, tick_pi
 from gymcraft.world.entities.lifecycle import end_action, remove_entity
 from gymcraft.world.entities.mob_ai import tick_mob_ai
 from gymcraft.world.entities.projectiles import tick_non_living
+from gymcraft.world.entities.shields import tick_blocking
 from gymcraft.world.pathfinding.navigation import has_arrived, stop_before_danger, tick_walking
 from gymcraft.world.physics.flat_ground import check_flat_ground
 from gymcraft.world.physics.movement import push_entities
 from gymcraft.world.physics.travel import is_standing_still, travel
+from gymcraft.world.player.bow import tick_drawing
 from gymcraft.world.player.held_items import collect_items
 from gymcraft.world.player.players import handle_death, is_in_play, player_in_turn
+from gymcraft.world.player.sleeping import tick_sleeping
 from gymcraft.world.state.entity_index import FEW_ENTITIES, sort_entities
 from gymcraft.world.state.events import must_read_events
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import (
     ATTACKING,
+    BLOCKING,
     DIED,
     DIGGING,
     DONE,
+    DRAWING,
     EATING,
     FETCHING,
     IDLE,
     NONE,
+    SLEEPING,
     WALKING,
     Entity,
     World,
@@ -114,6 +121,7 @@ def _is_physics_only(w: World) -> bool:
     header, settings = w.header, w.header.settings
     busy = settings.daylight_cycle | settings.weather_cycle | settings.spawning | settings.hunger
     busy |= settings.agent_ai | settings.pickup_on_touch | header.thundering | (header.player_count > 1)
+    busy |= header.ticking_count > 0
     if busy or header.update_count > 0 or header.postponed.size_x > 0 or header.entity_count > FEW_ENTITIES:
         return False
     for index in range(header.container_count):
@@ -149,6 +157,12 @@ def _tick_entities(w: World) -> None:
             tick_fight(w, e)
         elif e.job.kind == EATING:
             tick_eating(w, e)
+        elif e.job.kind == DRAWING:
+            tick_drawing(w, e)
+        elif e.job.kind == BLOCKING:
+            tick_blocking(w, e)
+        elif e.job.kind == SLEEPING:
+            tick_sleeping(w, e)
 
 
 @kernel
@@ -158,6 +172,8 @@ def tick(w: World) -> None:
         sort_entities(w)
     tick_weather(w)
     run_scheduled_ticks(w)
+    if header.ticking_count > 0:
+        run_random_ticks(w)
     for index in range(header.container_count):
         if w.containers[index].kind != STORAGE:
             tick_furnace(w, w.containers[index])

@@ -27,9 +27,25 @@ from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.entities.lifecycle import end_action, is_full
 from gymcraft.world.inventory.stacks import held_stack, is_armor_slot
 from gymcraft.world.player.held_items import best_tool, hold_slot
-from gymcraft.world.player.mouse import USE_TICKS, find_crosshair_target, left_click, right_click
+from gymcraft.world.player.mouse import (
+    USE_TICKS,
+    find_crosshair_target,
+    is_using_item,
+    left_click,
+    release_use_button,
+    right_click,
+)
 from gymcraft.world.player.recipe_book import craft_allotted, has_ingredients, has_table, needs_table, smelt
-from gymcraft.world.state.records import EATING, MAIN_HAND, NONE, REFUSED, Container, Entity, World
+from gymcraft.world.state.records import (
+    DONE,
+    MAIN_HAND,
+    NONE,
+    REFUSED,
+    SLEEPING,
+    Container,
+    Entity,
+    World,
+)
 from gymcraft.world.tables.schema import AIR
 
 CANNOT, NO_STATION, BY_HAND, AT_STATION = range(4)
@@ -71,6 +87,8 @@ def try_recipe(w: World, e: Entity, vocab: VocabularyTables, recipe: RecipeEntry
 @kernel
 def begin_step(w: World, e: Entity, vocab: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
     """Applies the parts of an action that happen once a step. False if the chosen item is missing."""
+    if e.job.kind == SLEEPING:
+        return True
     parts = action.parts
     yaw = e.yaw + DEGREES[parts[TURN]]
     e.yaw = yaw - 360 * math.floor(yaw / 360 + 0.5)
@@ -97,18 +115,22 @@ def press_keys(e: Entity, action: ActionRow) -> None:
 
 @kernel
 def press_mouse_buttons(episode: EpisodeRow, vocab: VocabularyTables, action: ActionRow) -> None:
-    """One tick of the mouse buttons. Releasing a button stops digging or eating."""
+    """One tick of the mouse buttons, unless asleep. Releasing a button stops digging or using an item."""
     w, aim, hand, progress = episode.world, episode.seen.aim, action.parts[HAND], episode.progress
     e = episode.body
     progress.use_wait = max(0, progress.use_wait - 1) if hand == USE and not vocab.discrete else 0
-    if hand != ATTACK and not (hand == USE and e.job.kind == EATING):
+    if e.job.kind == SLEEPING or (hand == USE and is_using_item(e)):
+        return
+    release_use_button(w, e)
+    if hand != ATTACK:
         end_action(e, REFUSED)
-    if hand == ATTACK or (hand == USE and progress.use_wait == 0 and e.job.kind != EATING):
+    if hand == ATTACK or (hand == USE and progress.use_wait == 0):
         find_crosshair_target(w, e, aim)
         if hand == USE:
             stack = held_stack(w, e)
             item = w.tables.items[stack.item]
-            if right_click(w, e, aim, item.effect if item.nutrition else vocab.effects[stack.components]):
+            effect = item.effect if item.nutrition else vocab.effects[stack.components]
+            if right_click(w, e, aim, effect, not vocab.discrete) == DONE:
                 progress.use_wait = USE_TICKS
             return
         if vocab.discrete and (aim.state != AIR or aim.mob != NONE):

@@ -22,6 +22,7 @@ from gymcraft.rules.words import ids_of
 from gymcraft.util.geometry import Point
 from gymcraft.util.types import Compound
 from gymcraft.world import command_kernels
+from gymcraft.world.entities.breeding import set_age
 from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.entities.lifecycle import is_full, remove_entity
@@ -55,7 +56,7 @@ def entity_data(console: ConsoleState, entity: Entity) -> Compound:
         data["CustomName"] = name
     if entity.living:
         data |= _living_data(console, entity)
-    elif entity.stack.item:
+    elif entity.type == console.level.tables.item_type and entity.stack.item:
         data["Item"] = items.load(console.level, entity.stack).to_nbt()
         data["Age"] = Short(min(entity.age, 32767))
         data["PickupDelay"] = Short(entity.pickup_delay)
@@ -77,6 +78,8 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         }
         if entity.mindless:
             data["NoAI"] = Byte(1)
+        if console.level.tables.entities[entity.type].appetite:
+            data |= _breeding_data(console.level, entity)
         return data | {key: Byte(1) for key, field in _FLAGS.items() if getattr(entity.mind, field)}
     mode = console.mode_of(entity)
     carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: held[n] for n in slots.INVENTORY if n in held}
@@ -96,6 +99,19 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         "EnderItems": [],
         **_spawn_data(console, entity),
     }
+
+
+def _breeding_data(level: Level, animal: Entity) -> Compound:
+    left = max(0, animal.breeding.ready_at - level.header.tick)
+    love = max(0, animal.breeding.love_ends_at - level.header.tick) if animal.mind.in_love else 0
+    return {"Age": -max(1, left) if animal.mind.is_baby else left, "InLove": love}
+
+
+def _set_breeding_data(level: Level, animal: Entity, data: Compound) -> None:
+    age = data.get("Age")
+    set_age(level.world, animal, wrap_int(age) if isinstance(age, int) else 0)
+    love = int(_number(data, "InLove", 2**31 - 1))
+    animal.mind.in_love, animal.breeding.love_ends_at = love > 0, level.header.tick + love if love else 0
 
 
 def _spawn_data(console: ConsoleState, body: Entity) -> Compound:
@@ -118,6 +134,8 @@ def set_entity_data(console: ConsoleState, entity: Entity, data: Compound) -> No
     level = console.level
     known = {*entity_data(console, entity), *_FLAGS, "NoAI", "active_effects"}
     known -= snbt.parse(console.get_note(entity, "nbt") or "{}").keys()
+    if level.tables.entities[entity.type].appetite:
+        known |= {"Age", "InLove"}
     kept = {
         key: value for key, value in data.items() if key not in known | {"Tags", "CustomName", "Item", "id"}
     }
@@ -160,6 +178,8 @@ def _set_living_data(console: ConsoleState, entity: Entity, data: Compound) -> N
     entity.mindless = bool(_number(data, "NoAI", 1))
     if entity.mindless:
         clear(entity.job)
+    if console.level.tables.entities[entity.type].appetite:
+        _set_breeding_data(console.level, entity, data)
     for key, field in _FLAGS.items():
         setattr(entity.mind, field, bool(_number(data, key, 1)))
     for key, numbers in _HELD.items():

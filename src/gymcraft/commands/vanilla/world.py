@@ -81,7 +81,7 @@ def _difficulty(source: CommandSourceStack) -> str:
 def _apply_rule(source: CommandSourceStack, name: str) -> None:
     if field := game_rules.SETTINGS.get(name):
         is_overruled = name == "doMobSpawning" and _difficulty(source) == "peaceful"
-        setattr(source.level.header.settings, field, source.console.rule(name) and not is_overruled)
+        setattr(source.level.header.settings, field, False if is_overruled else source.console.rule(name))
 
 
 def gamerule(name: str, source: CommandSourceStack, value: int | None = None) -> int:

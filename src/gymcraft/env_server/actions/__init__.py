@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from gymcraft.env_server.actions import blocks, chat, fighting, items, menus, moving
+from gymcraft.env_server.actions import blocks, chat, fighting, items, menus, moving, using
 from gymcraft.env_server.actions.outcome import ActionResult, PendingResult
 from gymcraft.env_server.context import EnvContext
 
@@ -26,7 +26,7 @@ _ALL: tuple[ActionHandler, ...] = (
     menus.click_menu_button,
     fighting.attack_once,
     fighting.set_attack_target,
-    items.use_item,
+    using.use_item,
     chat.send_chat,
 )
 HANDLERS = {f"gymcraft:{handler.__name__}": handler for handler in _ALL}

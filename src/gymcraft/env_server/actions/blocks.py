@@ -23,6 +23,10 @@ from gymcraft.world.state import records as s
 from gymcraft.world.storage.block_entities import read_block_data, store_block_data
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 
+PLANTING_FAILURES = {
+    s.WRONG_SOIL: "wrong soil: crops need farmland, and saplings dirt or grass",
+    s.TOO_DARK: "too dark for a crop",
+}
 _FAILURES = {
     s.NO_BLOCK: "no block at target position",
     s.UNBREAKABLE: "block is unbreakable",
@@ -31,6 +35,7 @@ _FAILURES = {
     s.OCCUPIED: "target position is occupied",
     s.OBSTRUCTED: "target position is obstructed by an entity",
     s.OUTSIDE_WORLD: "target position is outside the world",
+    **PLANTING_FAILURES,
 }
 
 

@@ -1,21 +1,15 @@
-"""Picking up, dropping and using items."""
+"""Picking up and dropping items."""
 
-from gymcraft.env_server.actions.fighting import living_mob
 from gymcraft.env_server.actions.moving import check_navigation
 from gymcraft.env_server.actions.outcome import ActionError, ActionResult, PendingResult, check_room
 from gymcraft.env_server.context import EnvContext
 from gymcraft.gym.action.components.drop_item_pb2 import ProtoDropItem
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
-from gymcraft.gym.action.components.use_item_pb2 import ProtoUseItem
 from gymcraft.world.entities.item_entities import start_pickup, throw_item
 from gymcraft.world.entities.lifecycle import find_entity
-from gymcraft.world.player.use_item import use_in_air, use_on_block, use_on_mob
 from gymcraft.world.state import records as s
-from gymcraft.world.tables import schema
 
 _PICKUP_FAILURES = {s.TARGET_GONE: "item no longer available", s.NO_SPACE: "no space in inventory"}
-
-_USE_FAILURES = {s.OUT_OF_REACH: "target out of reach", s.OBSTRUCTED: "target is obstructed"}
 
 
 def pick_up_item(ctx: EnvContext, payload: ProtoPickUpItem) -> PendingResult:
@@ -51,33 +45,3 @@ def held_stack(ctx: EnvContext, slot: int) -> s.Stack:
     if not inventory.slots[slot].item:
         raise ActionError("source slot is empty", slot_id=slot)
     return inventory.slots[slot]
-
-
-def use_item(ctx: EnvContext, payload: ProtoUseItem) -> ActionResult | PendingResult:
-    level, stack = ctx.level, held_stack(ctx, payload.slot_id)
-    item, targeted = level.tables.items[stack.item], payload.HasField("target")
-    details = {"item_id": level.rules.items[stack.item].name, "slot_id": payload.slot_id}
-    if item.use == schema.HOLD:
-        raise ActionError("use item failed: items that are held down are not supported", **details)
-    outcome = _use_on_target(ctx, stack, payload) if targeted else s.REFUSED
-    if outcome in _USE_FAILURES:
-        raise ActionError(f"use item failed: {_USE_FAILURES[outcome]}", **details)
-    if outcome == s.REFUSED and (not targeted or item.use == schema.THROW):
-        outcome = use_in_air(ctx.world, ctx.agent, payload.slot_id, level.effect_of(stack))
-        if outcome == s.REFUSED and item.use == schema.EAT:
-            raise ActionError("use item failed: not hungry", **details)
-    check_room(level, outcome)
-    if outcome == s.REFUSED:
-        raise ActionError("item did not accept target", **details)
-    if ctx.agent.job.kind == s.EATING:
-        return lambda: ActionResult("item consumed", details)
-    return ActionResult("item used", details)
-
-
-def _use_on_target(ctx: EnvContext, stack: s.Stack, payload: ProtoUseItem) -> int:
-    if payload.HasField("block"):
-        return use_on_block(ctx.world, ctx.agent, stack, payload.block.x, payload.block.y, payload.block.z)
-    mob = living_mob(ctx, payload.entity.entity_id)
-    if mob is None:
-        raise ActionError("use item failed: no living entity has that id")
-    return use_on_mob(ctx.world, ctx.agent, stack, mob)

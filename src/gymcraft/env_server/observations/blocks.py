@@ -18,18 +18,23 @@ from gymcraft.env_server.observations.wire_buffer import (
 )
 from gymcraft.gym.observation.common.block_view_pb2 import ProtoBlockView
 from gymcraft.jit.decorators import entry
-from gymcraft.jit.structs import Record, record
+from gymcraft.jit.structs import U8, Record, record
 from gymcraft.rules import Rules
+from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.blocks.scan import BlockScan, scan_blocks, scan_sphere
 from gymcraft.world.state.records import Entity, World
+from gymcraft.world.tables.plants import CROPS
 from gymcraft.world.tables.schema import MAX_BLOCKS
 
 _LONGEST_ID = 61  # the longest that fits in a snippet
+_AGES = 8
 
 
 @record
 class BlockNames(Record):
     of: Annotated[list[Snippet], MAX_BLOCKS]
+    crop: Annotated[list[U8], MAX_BLOCKS]  # a block's place in CROPS plus one, or 0
+    with_age: Annotated[list[Snippet], len(CROPS) * _AGES]
 
 
 @functools.lru_cache(maxsize=32)
@@ -39,6 +44,10 @@ def _names(rules: Rules) -> BlockNames:
         names.of,
         (ProtoBlockView(block_id=block.name[:_LONGEST_ID]).SerializeToString() for block in rules.blocks),
     )
+    aged = [f"minecraft:{crop}[age={age}]" for crop in CROPS for age in range(_AGES)]
+    fill_snippets(names.with_age, (ProtoBlockView(block_id=name).SerializeToString() for name in aged))
+    for number, crop in enumerate(CROPS, 1):
+        names.crop[rules.blocks[crop].id] = number
     return names
 
 
@@ -55,7 +64,11 @@ def _write_blocks(
         put_int(buffer, 1, x + cell.dx)
         put_int(buffer, 2, y + cell.dy)
         put_int(buffer, 3, z + cell.dz)
-        put_snippet(buffer, names.of[cell.block])
+        if names.crop[cell.block] != 0:
+            age = w.tables.states[state_at(w, x + cell.dx, y + cell.dy, z + cell.dz)].age
+            put_snippet(buffer, names.with_age[(names.crop[cell.block] - 1) * _AGES + age])
+        else:
+            put_snippet(buffer, names.of[cell.block])
         put_double(buffer, 5, math.sqrt(cell.dx * cell.dx + cell.dy * cell.dy + cell.dz * cell.dz))
         close_field(buffer, row)
     return buffer.length

@@ -14,14 +14,21 @@ from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.get_block import state_at
+from gymcraft.world.entities.health import FEET, HEAD
 from gymcraft.world.inventory.stacks import held_stack
 from gymcraft.world.state.entity_index import find_player
 from gymcraft.world.state.records import (
+    BRED,
     BROKEN,
+    CONSUMED,
+    HARVESTED,
     KILLED,
     NONE,
     OPENED,
     PLACED,
+    SHEARED,
+    SHOT,
+    SLEPT,
     Entity,
     Event,
     World,
@@ -147,10 +154,12 @@ def check_postfix_order(goal: GoalRows) -> None:
 def _subjects(term: Term, rules: Rules) -> set[int]:
     registry: Registry[Any] = rules.blocks
     tag = rules.block_tag
-    if term.op in (Op.HOLDS, Op.LYING):
+    if term.op in (Op.HOLDS, Op.LYING, Op.ATE, Op.WEARING):
         registry, tag = rules.items, rules.item_tag
-    elif term.op in (Op.MOBS, Op.MOB_HEALTH, Op.KILLED, Op.DIED):
+    elif term.op in (Op.MOBS, Op.MOB_HEALTH, Op.KILLED, Op.DIED, Op.BRED, Op.SHEARED, Op.SHOT):
         registry, tag = rules.entities, rules.entity_tag
+    if Op.ATE <= term.op <= Op.WEARING and not term.subjects:
+        return set(range(len(registry)))
     return {
         each for name in term.subjects for each in (tag(name) if name[:1] == "#" else [registry[name].id])
     }
@@ -237,7 +246,15 @@ def _fraction_built(w: World, goal: GoalRows) -> float:
 
 @kernel
 def _counts_events(row: TermRow) -> bool:
-    return row.op == Op.PLACED or Op.KILLED <= row.op <= Op.BROKEN
+    return row.op == Op.PLACED or Op.KILLED <= row.op <= Op.BROKEN or Op.ATE <= row.op <= Op.HARVESTED
+
+
+@kernel
+def _count_worn(w: World, agent: Entity, row: TermRow) -> int:
+    count, slots = 0, w.containers[agent.inventory].slots
+    for slot in range(FEET, HEAD + 1):
+        count += _has_subject(row, slots[slot].item) * slots[slot].count
+    return count
 
 
 @kernel
@@ -263,6 +280,8 @@ def _measure(w: World, goal: GoalRows, agent: Entity, row: TermRow) -> float:
         cell = row.low if row.op == Op.DISTANCE else goal.target
         dx, dy, dz = cell[0] + 0.5 - agent.x, cell[1] - agent.y, cell[2] + 0.5 - agent.z
         return math.sqrt(dx * dx + dy * dy + dz * dz)
+    if row.op == Op.WEARING:
+        return _count_worn(w, agent, row)
     if row.op == Op.IN_HAND:
         return held_stack(w, agent).count
     if row.op == Op.HEALTH:
@@ -330,6 +349,12 @@ def _matches_event(w: World, row: TermRow, event: Event, agent: int) -> bool:
         or (event.kind == PLACED and row.op == Op.PLACED)
         or (event.kind == BROKEN and row.op == Op.BROKEN)
         or (event.kind == OPENED and row.op == Op.OPENED)
+        or (event.kind == CONSUMED and row.op == Op.ATE)
+        or (event.kind == BRED and row.op == Op.BRED)
+        or (event.kind == SHEARED and row.op == Op.SHEARED)
+        or (event.kind == SLEPT and row.op == Op.SLEPT)
+        or (event.kind == SHOT and row.op == Op.SHOT)
+        or (event.kind == HARVESTED and row.op == Op.HARVESTED)
     ):
         return False
     if event.actor == agent:

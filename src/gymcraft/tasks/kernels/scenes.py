@@ -15,6 +15,7 @@ from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import block_of, cell_index, state_at
 from gymcraft.world.blocks.set_block import set_block
 from gymcraft.world.blocks.tick_queue import clear_ticks
+from gymcraft.world.blocks.ticking_sections import mark_if_ticking
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.inventory.stacks import new_container
 from gymcraft.world.player.players import add_player
@@ -144,12 +145,18 @@ def _stack_of(give: Give, rules: Rules) -> StackData:
     return read_block_data(rules, snbt.dump({"Items": [item]})).stacks[0]
 
 
+def _state_of(block: str, rules: Rules) -> int:
+    """Leaves without a state persist, like those that a player places."""
+    is_leaves = block.lower().endswith("_leaves")
+    return rules.state_of(block, {"persistent": "true"}) if is_leaves else rules.parse_state(block)
+
+
 def _encode_placement(placement: Placement, rules: Rules) -> tuple[int, int, int, int, Cell, Cell]:
     match placement:
         case Fill(block, start, end):
-            return FILL, rules.parse_state(block), 0, 0, start, end or start
+            return FILL, _state_of(block, rules), 0, 0, start, end or start
         case Scatter(block, amount, start, end):
-            return SCATTER, rules.parse_state(block), amount, 0, start, end
+            return SCATTER, _state_of(block, rules), amount, 0, start, end
         case Give(item, amount, slot, cell):
             at = cell or (0, 0, 0)
             return STOCK if cell else GIVE, rules.items[item].id, amount, slot, at, at
@@ -170,6 +177,7 @@ def _encode_placement(placement: Placement, rules: Rules) -> tuple[int, int, int
 @kernel
 def _fill(w: World, row: PlacementRow) -> None:
     joins = block_of(w, row.subject).joins != 0
+    ticks_randomly = w.tables.states[row.subject].ticks_randomly
     for x in range(row.low[0], row.high[0] + 1):
         for z in range(row.low[2], row.high[2] + 1):
             for y in range(row.low[1], row.high[1] + 1):
@@ -177,6 +185,8 @@ def _fill(w: World, row: PlacementRow) -> None:
                     set_block(w, x, y, z, row.subject)
                 else:
                     w.blocks[cell_index(w, x, y, z)] = row.subject
+                if ticks_randomly:
+                    mark_if_ticking(w, x, y, z)
 
 
 @kernel
@@ -253,6 +263,7 @@ def _copy_terrain(w: World, template: World) -> None:
     for index in range(area.size_x * area.size_y * area.size_z):
         blocks[index] = originals[index]
     w.header.land = template.header.land
+    w.header.ticking, w.header.ticking_count = template.header.ticking, template.header.ticking_count
 
 
 @kernel

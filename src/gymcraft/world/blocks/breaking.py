@@ -13,6 +13,7 @@ from gymcraft.world.state.records import (
     BROKEN,
     DIGGING,
     DONE,
+    HARVESTED,
     NO_BLOCK,
     OUT_OF_REACH,
     TARGET_GONE,
@@ -22,7 +23,7 @@ from gymcraft.world.state.records import (
     Stack,
     World,
 )
-from gymcraft.world.tables.schema import EMPTY
+from gymcraft.world.tables.schema import CROP, EMPTY
 
 
 @kernel
@@ -44,6 +45,7 @@ def dig_progress(w: World, e: Entity) -> float:
 @kernel
 def _finish_breaking(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -> None:
     block, item = w.tables.states[state_at(w, x, y, z)].block, w.tables.items[tool.item]
+    is_ripe = w.tables.blocks[block].kind == CROP and not w.tables.states[state_at(w, x, y, z)].ticks_randomly
     loot = remove_block(w, x, y, z, item.loot_kind)
     if w.tables.tools[item.tool].harvests[block]:
         drop_loot(w, loot, x, y, z)
@@ -51,6 +53,8 @@ def _finish_breaking(w: World, e: Entity, tool: Stack, x: int, y: int, z: int) -
         damage_item(w, tool, item.wear_per_block)
     e.exhaustion += 0.005
     log_event(w, BROKEN, block, e.id, 0)
+    if is_ripe:
+        log_event(w, HARVESTED, block, e.id, 0)
 
 
 @kernel

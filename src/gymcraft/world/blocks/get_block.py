@@ -46,3 +46,9 @@ def flags_between(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int
 @kernel
 def block_of(w: World, state: int) -> BlockRow:
     return w.tables.blocks[w.tables.states[state].block]
+
+
+@kernel
+def with_age(w: World, state: int, age: int) -> int:
+    """The same state with another `StateRow.age`."""
+    return state + (age - w.tables.states[state].age) * block_of(w, state).age_stride

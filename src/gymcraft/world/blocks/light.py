@@ -1,12 +1,14 @@
-"""Sky light and block light, as far as monster spawning and burning need them. Computed on demand."""
+"""Sky light and block light, as far as spawning, burning and plants need them. Computed on demand."""
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.blocks.get_block import cell_index, flags_at
+from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.state.records import NONE, World
-from gymcraft.world.tables.schema import NORTH, SHADE, STEP_X, STEP_Z
+from gymcraft.world.tables.schema import BORDER, NORTH, SHADE, STEP_X, STEP_Y, STEP_Z
 
 DAY_TICKS = 24000
 DUSK, DAWN = 13000, 23000
+MAX_LIGHT = 15
 
 
 @kernel
@@ -52,3 +54,37 @@ def has_daylight(w: World, x: int, y: int, z: int) -> bool:
 @kernel
 def is_dark(w: World, x: int, y: int, z: int) -> bool:
     return not has_daylight(w, x, y, z) and not _has_block_light(w, x, y, z)
+
+
+@kernel
+def sky_light(w: World) -> int:
+    """The light level under the open sky."""
+    return 4 if is_night(w) else 12 if w.header.raining else MAX_LIGHT
+
+
+@kernel
+def has_light(w: World, x: int, y: int, z: int, level: int, sky: int) -> bool:
+    """Whether a cell's light is at least `level`, which is 8 or more, when the open sky gives `sky`.
+
+    It searches outwards through the cells that let light pass, since light drops by one with each of them.
+    """
+    if sky >= level and sees_sky(w, x, y, z):
+        return True
+    queue, distances = w.scratch.light_queue, w.scratch.light_distances  # by offset; a distance plus one
+    clear(distances)
+    queue[0], distances[0x888], first, last = 0x888, 1, 0, 1
+    while first < last:
+        cell, first = queue[first], first + 1
+        cx, cy, cz = x + (cell >> 8) - 8, y + (cell >> 4 & 15) - 8, z + (cell & 15) - 8
+        state, needed = state_at(w, cx, cy, cz), level + distances[cell] - 1
+        if w.tables.states[state].light >= needed:
+            return True
+        if block_of(w, state).opaque or state == BORDER:
+            continue
+        if sky >= needed and sees_sky(w, cx, cy, cz):
+            return True
+        for side in range(6 if needed < MAX_LIGHT else 0):
+            neighbour = cell + 256 * STEP_X[side] + 16 * STEP_Y[side] + STEP_Z[side]
+            if distances[neighbour] == 0:
+                queue[last], distances[neighbour], last = neighbour, distances[cell] + 1, last + 1
+    return False

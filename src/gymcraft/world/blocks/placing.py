@@ -2,7 +2,9 @@
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.blocks.containers import container_at
+from gymcraft.world.blocks.farmland import has_soil
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.light import MAX_LIGHT, has_light
 from gymcraft.world.blocks.set_block import connected_state, is_obstructed, set_block
 from gymcraft.world.entities.item_entities import exchange_item
 from gymcraft.world.entities.lifecycle import can_reach, spawn
@@ -17,13 +19,17 @@ from gymcraft.world.state.records import (
     OUT_OF_REACH,
     OUTSIDE_WORLD,
     PLACED,
+    TOO_DARK,
     WORLD_FULL,
+    WRONG_SOIL,
     Container,
     Entity,
     Stack,
     World,
 )
-from gymcraft.world.tables.schema import AIR, REPLACEABLE, STEP_X, STEP_Y, STEP_Z, UP
+from gymcraft.world.tables.schema import AIR, CROP, REPLACEABLE, STEP_X, STEP_Y, STEP_Z, UP
+
+PLANTING_LIGHT = 8
 
 
 @kernel
@@ -42,6 +48,10 @@ def _check_placement(w: World, state: int, x: int, y: int, z: int) -> int:
         return OUTSIDE_WORLD
     if not flags_at(w, x, y, z) & REPLACEABLE:
         return OCCUPIED
+    if not has_soil(w, state, x, y, z):
+        return WRONG_SOIL
+    if block_of(w, state).kind == CROP and not has_light(w, x, y, z, PLANTING_LIGHT, MAX_LIGHT):
+        return TOO_DARK
     return OBSTRUCTED if is_obstructed(w, connected_state(w, state, x, y, z), x, y, z) else DONE
 
 
@@ -76,7 +86,7 @@ def place_from_stack(w: World, e: Entity, stack: Stack, state: int, x: int, y: i
     if components != 0 and not has_free_container(w):
         return WORLD_FULL
     exchange_item(w, e, stack, block_of(w, state).leaves)
-    set_block(w, x, y, z, state)
+    set_block(w, x, y, z, row.persistent if row.persistent != 0 else state)
     if components != 0:  # a shulker box, which storage/shulker_boxes.py unpacks
         container = w.containers[container_at(w, x, y, z)]
         container.data, container.packed, w.header.shulker_boxes_changed = components, True, True

@@ -10,9 +10,21 @@ from typing import Annotated
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import I16, I64, U8, Record, clear, record
-from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
+from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.state.records import NONE, Entity, World
-from gymcraft.world.tables.schema import BORDER, LAVA, MAX_BLOCKS, SOLID, STEP_X, STEP_Y, STEP_Z, WATER
+from gymcraft.world.tables.schema import (
+    AIR,
+    BORDER,
+    CROP,
+    LAVA,
+    MAX_BLOCKS,
+    SAPLING,
+    SOLID,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    WATER,
+)
 
 MAX_RADIUS = 15
 MAX_SEEN = 4096
@@ -37,7 +49,7 @@ class ScanColumn(Record):
     """A column of cells as bit masks. Bit MAX_RADIUS is at the height of the eyes."""
 
     open: I64
-    shown: I64  # solids and fluids
+    filled: I64  # all but air
     flooded: I64
 
 
@@ -126,13 +138,13 @@ def _read_columns(w: World, scan: BlockScan, x: int, y: int, z: int) -> None:
         bottom = cell_index(w, x + dx, area.y, z + dz)
         if height_squared < 0 or bottom == NONE:
             continue
-        reach, closed, shown = int(math.sqrt(height_squared)), 0, 0
+        reach, closed, filled = int(math.sqrt(height_squared)), 0, 0
         for dy in range(max(-reach, area.y - y), min(reach + 1, area.y + area.size_y - y)):
-            cell_flags, bit = flags[blocks[bottom + y + dy - area.y]], 1 << dy + MAX_RADIUS
-            closed |= bit if cell_flags & barriers else 0
-            shown |= bit if cell_flags & (SOLID | WATER | LAVA) else 0
+            state, bit = blocks[bottom + y + dy - area.y], 1 << dy + MAX_RADIUS
+            closed |= bit if flags[state] & barriers else 0
+            filled |= bit if state != AIR else 0
         scan.columns[index].open = ((2 << 2 * reach) - 1) << MAX_RADIUS - reach & ~closed
-        scan.columns[index].shown = shown
+        scan.columns[index].filled = filled
 
 
 @kernel
@@ -160,6 +172,12 @@ def _flood_fill(scan: BlockScan) -> None:
 
 
 @kernel
+def _is_always_shown(w: World, state: int) -> bool:
+    """Grass, flowers, torches and the like are listed only when they are watched."""
+    return w.tables.flags[state] & (SOLID | WATER | LAVA) != 0 or block_of(w, state).kind in (CROP, SAPLING)
+
+
+@kernel
 def _list_nearest(w: World, scan: BlockScan, x: int, y: int, z: int, only_watched: bool) -> None:
     """A counting sort by squared distance: one pass counts, and the next puts each block in its place."""
     ranks = scan.ranks
@@ -167,15 +185,16 @@ def _list_nearest(w: World, scan: BlockScan, x: int, y: int, z: int, only_watche
     for placing in range(2):
         for index in range(SPAN, SPAN * SPAN - SPAN):
             dx, dz = index // SPAN - _MIDDLE, index % SPAN - _MIDDLE
-            cells = scan.columns[index].shown & _reached(scan, index)
+            cells = scan.columns[index].filled & _reached(scan, index)
             while cells:
                 dy = trailing_zeros(cells) - MAX_RADIUS
                 cells &= cells - 1
                 distance_squared = dx * dx + dy * dy + dz * dz
                 if placing and ranks[distance_squared] >= scan.max_blocks:
                     continue
-                block = w.tables.states[state_at(w, x + dx, y + dy, z + dz)].block
-                if scan.watched[block] or not only_watched:
+                state = state_at(w, x + dx, y + dy, z + dz)
+                block = w.tables.states[state].block
+                if scan.watched[block] if only_watched else _is_always_shown(w, state):
                     if placing:
                         seen = scan.found[ranks[distance_squared]]
                         seen.dx, seen.dy, seen.dz, seen.block = dx, dy, dz, block

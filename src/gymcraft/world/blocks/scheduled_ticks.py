@@ -1,19 +1,20 @@
-"""Scheduled block ticks: fluids flow, sand and gravel fall, fire burns out and unsupported plants drop."""
+"""Scheduled block ticks: fluids flow, sand falls, fire burns out, plants drop and leaves look for a log."""
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.farmland import has_soil
 from gymcraft.world.blocks.fluids import tick_fluid
-from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
+from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.blocks.set_block import (
     FALL_TICKS,
     FIRE_TICKS,
     LAVA_TICKS,
     WATER_TICKS,
-    is_obstructed,
     remove_block,
     set_block,
 )
 from gymcraft.world.blocks.tick_queue import remove_tick, schedule_tick
+from gymcraft.world.blocks.trees import settled_leaves
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import is_full
 from gymcraft.world.state.records import World
@@ -23,6 +24,7 @@ from gymcraft.world.tables.schema import (
     FALLS,
     FIRE,
     LAVA,
+    LEAVES,
     NEEDS_FLOOR,
     REPLACEABLE,
     SOLID,
@@ -37,7 +39,15 @@ UNSTABLE = WATER | LAVA | FALLS | FIRE | NEEDS_FLOOR
 
 
 @kernel
+def _are_unsettled_leaves(w: World, x: int, y: int, z: int) -> bool:
+    state = state_at(w, x, y, z)
+    return block_of(w, state).kind == LEAVES and settled_leaves(w, x, y, z) != state
+
+
+@kernel
 def _tick_block(w: World, x: int, y: int, z: int) -> None:
+    if _are_unsettled_leaves(w, x, y, z):
+        set_block(w, x, y, z, settled_leaves(w, x, y, z))
     state, below = state_at(w, x, y, z), flags_at(w, x, y - 1, z)
     flags, next_y = w.tables.flags[state], y - 1
     while flags & FALLS and below & EMPTY and flags_at(w, x, next_y, z) & (WATER | LAVA):
@@ -50,21 +60,24 @@ def _tick_block(w: World, x: int, y: int, z: int) -> None:
         set_block(w, x, y, z, AIR)
     elif flags & FIRE:
         schedule_tick(w, x, y, z, FIRE_TICKS)
-    elif flags & FALLS and below & REPLACEABLE and not is_obstructed(w, state, x, next_y, z):
+    elif flags & FALLS and below & REPLACEABLE:
         set_block(w, x, y, z, AIR)
         set_block(w, x, next_y, z, state)
-    elif (flags & FALLS and not below & SOLID) or (flags & NEEDS_FLOOR and below & EMPTY):
+    elif (flags & FALLS and not below & SOLID) or (
+        flags & NEEDS_FLOOR and (below & EMPTY or not has_soil(w, state, x, y, z))
+    ):
         if is_full(w):
             schedule_tick(w, x, y, z, FALL_TICKS)
         else:
-            drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)  # like sand on a torch; here also on an entity
+            drop_loot(w, remove_block(w, x, y, z, 0), x, y, z)  # like sand on a torch
 
 
 @kernel
 def _tick_delay(w: World, x: int, y: int, z: int, flags: int) -> int:
     """The ticks until a block should flow, fall or burn out; 0 if it is stable."""
     if flags & (FALLS | NEEDS_FLOOR):
-        return 0 if flags_at(w, x, y - 1, z) & (SOLID | flags & NEEDS_FLOOR) else FALL_TICKS
+        is_supported = flags_at(w, x, y - 1, z) & (SOLID | flags & NEEDS_FLOOR) != 0
+        return 0 if is_supported and has_soil(w, state_at(w, x, y, z), x, y, z) else FALL_TICKS
     if flags & FIRE:
         return FIRE_TICKS
     can_flow = w.tables.states[w.blocks[cell_index(w, x, y, z)]].fluid_ninths < 8
@@ -81,6 +94,8 @@ def schedule_if_unstable(w: World, x: int, y: int, z: int, kinds: int) -> None:
     """`kinds` has the flags of UNSTABLE that count."""
     flags = flags_at(w, x, y, z) & kinds
     wait = _tick_delay(w, x, y, z, flags) if flags else 0
+    if _are_unsettled_leaves(w, x, y, z):
+        wait = 1
     if wait > 0:
         schedule_tick(w, x, y, z, wait)
 

@@ -2,8 +2,10 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.containers import drop_contents
+from gymcraft.world.blocks.farmland import WATER_RANGE
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.blocks.tick_queue import schedule_tick
+from gymcraft.world.blocks.ticking_sections import mark_if_ticking, mark_ticking_in
 from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_shape
 from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
 from gymcraft.world.state.journal import note_blocks
@@ -14,6 +16,8 @@ from gymcraft.world.tables.schema import (
     FALLS,
     FIRE,
     LAVA,
+    LEAVES,
+    LOG,
     NEEDS_FLOOR,
     NO_DIRECTION,
     NORTH,
@@ -74,16 +78,35 @@ def is_obstructed(w: World, state: int, x: int, y: int, z: int) -> bool:
 
 
 @kernel
+def _update_plants(w: World, x: int, y: int, z: int, before: int, after: int) -> None:
+    """After a block changes, it may grow, leaves may lose or gain their log, and farmland its water."""
+    mark_if_ticking(w, x, y, z)
+    if w.tables.flags[before] & ~w.tables.flags[after] & WATER:
+        mark_ticking_in(
+            w, x - WATER_RANGE, y - 1, z - WATER_RANGE, 2 * WATER_RANGE + 1, 2, 2 * WATER_RANGE + 1
+        )
+    old, new = block_of(w, before).kind, block_of(w, after).kind
+    if new == LEAVES and old != LEAVES:
+        schedule_tick(w, x, y, z, 1)
+    for side in range(6 if old in (LEAVES, LOG) or new in (LEAVES, LOG) else 0):
+        nx, ny, nz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
+        if block_of(w, state_at(w, nx, ny, nz)).kind == LEAVES:
+            schedule_tick(w, nx, ny, nz, 1)
+
+
+@kernel
 def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
     index = cell_index(w, x, y, z)
     if index == NONE:
         return
-    if w.tables.states[w.blocks[index]].block != w.tables.states[state].block:
+    replaced = w.blocks[index]
+    if w.tables.states[replaced].block != w.tables.states[state].block:
         drop_contents(w, x, y, z)
     w.blocks[index] = connected_state(w, state, x, y, z)
     w.header.block_changes += 1
     note_blocks(w, x, y, z, 1, 1, 1)
     update_neighbours(w, x, y, z)
+    _update_plants(w, x, y, z, replaced, state)
     for side in range(NORTH, 6):
         nx, nz = x + STEP_X[side], z + STEP_Z[side]
         before = state_at(w, nx, y, nz)

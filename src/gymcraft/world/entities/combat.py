@@ -15,6 +15,7 @@ from gymcraft.world.entities.lifecycle import (
     remove_entity,
 )
 from gymcraft.world.entities.projectiles import shoot
+from gymcraft.world.entities.shields import block_with_shield
 from gymcraft.world.inventory.stacks import damage_item, held_stack
 from gymcraft.world.pathfinding.navigation import has_arrived, tick_walking
 from gymcraft.world.physics.explosions import explode
@@ -64,7 +65,7 @@ def attack(w: World, e: Entity, victim: Entity) -> bool:
         damage += w.tables.items[held_stack(w, e).item].attack_damage
     if kind.mind == GOLEM:
         damage = damage / 2 + int(next_float(w) * damage)
-    if hurt_with_armor(w, victim, damage, e.id):
+    if not block_with_shield(w, victim, damage, dx, dz) and hurt_with_armor(w, victim, damage, e.id):
         knock_back(w, victim, 0.4 + kind.attack_knockback / 2, dx, dz)
         victim.vy += 0.4 * (1 - knockback_resistance_of(w, victim)) * (kind.mind == GOLEM)
         e.exhaustion += 0.1
@@ -154,10 +155,11 @@ def drop_loot_and_remove(w: World, e: Entity) -> None:
         return
     by_player = killer != NONE and w.tables.entities[w.entities[killer].type].mind == PLAYER
     loot = w.tables.entities[e.type].loot[(e.fire_ticks > 0) + 2 * by_player + 4 * e.mind.sheared]
+    has_loot = header.settings.mob_loot and not e.mind.is_baby
     x, y, z = math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
     for number in range(header.player_count):
         body = w.entities[header.players[number].entity]
         if header.players[number].used and body.mind.target == e.id and body.job.kind != ATTACKING:
             body.mind.target = 0
     remove_entity(w, e)
-    drop_loot(w, loot if header.settings.mob_loot else 0, x, y, z)
+    drop_loot(w, loot if has_loot else 0, x, y, z)

@@ -1,8 +1,9 @@
-"""Drowning, lava, fire, cactus and burning in sunlight. Fall damage is in physics/movement.py."""
+"""Drowning, suffocation, lava, fire, cactus and sunlight. Fall damage is in physics/movement.py."""
 
 import math
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.get_block import block_of, state_at
 from gymcraft.world.blocks.light import is_night, sees_sky
 from gymcraft.world.entities.health import (
     HEAD,
@@ -13,7 +14,7 @@ from gymcraft.world.entities.health import (
 )
 from gymcraft.world.state.records import FIRE_RESISTANCE, NONE, WATER_BREATHING, Entity, World
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.schema import FIRE, LAVA, PRICKLY, WATER
+from gymcraft.world.tables.schema import CUBE, FIRE, LAVA, PRICKLY, WATER
 
 MAX_AIR = 300
 HAZARDS = WATER | LAVA | FIRE | PRICKLY
@@ -22,7 +23,7 @@ HAZARDS = WATER | LAVA | FIRE | PRICKLY
 @kernel
 def is_unaffected(w: World, e: Entity) -> bool:
     """Whether `tick_hazards` would change nothing."""
-    active = e.touching & HAZARDS | e.breath_used | e.fire_ticks | e.mind.cooldown
+    active = e.touching & (HAZARDS | CUBE) | e.breath_used | e.fire_ticks | e.mind.cooldown
     return active == 0 and not has_effects(e) and not w.tables.entities[e.type].burns_by_day
 
 
@@ -36,6 +37,17 @@ def _tick_air(w: World, e: Entity) -> None:
         e.breath_used = MAX_AIR
         if not e.player or w.header.settings.drowning_damage:
             hurt(w, e, 2.0, 0)
+
+
+@kernel
+def _is_in_wall(w: World, e: Entity) -> bool:
+    """Whether its eyes are in an opaque block. Glass and leaves suffocate nobody."""
+    half, y = 0.4 * e.width, math.floor(e.y + e.eye_height)
+    for x in range(math.floor(e.x - half), math.floor(e.x + half) + 1):
+        for z in range(math.floor(e.z - half), math.floor(e.z + half) + 1):
+            if block_of(w, state_at(w, x, y, z)).opaque:
+                return True
+    return False
 
 
 @kernel
@@ -71,6 +83,8 @@ def tick_hazards(w: World, e: Entity) -> None:
     e.mind.cooldown = max(0, e.mind.cooldown - 1)
     _tick_air(w, e)
     _tick_fire(w, e)
+    if e.touching & CUBE and _is_in_wall(w, e):
+        hurt(w, e, 1.0, 0)
     if e.touching & PRICKLY:
         hurt_with_armor(w, e, 1.0, 0)
     if has_effects(e):

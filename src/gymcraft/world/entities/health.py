@@ -9,6 +9,7 @@ from gymcraft.world.state.entity_index import find_player
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
     HURT,
+    IDLE,
     INSTANT_DAMAGE,
     INSTANT_HEALTH,
     KILLED,
@@ -17,6 +18,8 @@ from gymcraft.world.state.records import (
     POISON,
     REGENERATION,
     RESISTANCE,
+    SLEEPING,
+    WOKEN,
     Entity,
     World,
 )
@@ -42,6 +45,9 @@ def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     taken = (damage - e.last_damage) * max(0.0, 1 - 0.2 * e.effect_levels[RESISTANCE])
     e.health = e.health - taken if e.health - taken > 1e-6 else 0.0
     e.last_damage, e.mind.provoked = damage, True
+    e.mind.in_love = False
+    if e.job.kind == SLEEPING:
+        e.job.kind, e.job.outcome = IDLE, WOKEN
     if attacker != 0:
         e.mind.attacker = attacker
     if e.health <= 0:

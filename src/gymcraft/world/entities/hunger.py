@@ -9,6 +9,7 @@ from gymcraft.world.entities.health import (
 )
 from gymcraft.world.entities.item_entities import exchange_item
 from gymcraft.world.entities.lifecycle import end_action
+from gymcraft.world.state.entity_index import is_creative
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import CONSUMED, DONE, NO_ITEM, Entity, World
 
@@ -33,7 +34,8 @@ def tick_eating(w: World, e: Entity) -> None:
         clear(e.effect_ticks)
     give_effect(w, e, e.dose, 1.0)
     log_event(w, CONSUMED, stack.item, e.id, 0)
-    exchange_item(w, e, stack, food.leftover)
+    if not is_creative(w, e):
+        exchange_item(w, e, stack, food.leftover)
     end_action(e, DONE)
 
 

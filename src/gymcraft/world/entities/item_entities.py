@@ -46,7 +46,7 @@ MAX_RETARGETS = 40  # limits the chase after an item that a current keeps moving
 
 
 @kernel
-def _spawn_item(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> int:
+def spawn_item(w: World, stack: Stack, count: int, x: float, y: float, z: float) -> int:
     index = spawn(w, w.tables.item_type, x, y, z)
     if index != NONE:
         transfer_items(stack, w.entities[index].stack, count)
@@ -57,7 +57,7 @@ def _spawn_item(w: World, stack: Stack, count: int, x: float, y: float, z: float
 def drop_at_block(w: World, stack: Stack, x: int, y: int, z: int) -> int:
     """Drops a stack in a cell with a small random velocity, as a broken block does. Returns its index."""
     px, py, pz = x + 0.5 + jitter(w, 0.25), y + 0.375 + jitter(w, 0.25), z + 0.5 + jitter(w, 0.25)
-    index = _spawn_item(w, stack, stack.count, px, py, pz)
+    index = spawn_item(w, stack, stack.count, px, py, pz)
     if index != NONE:
         item = w.entities[index]
         item.vx, item.vy, item.vz, item.pickup_delay = jitter(w, 0.1), 0.2, jitter(w, 0.1), 10
@@ -80,7 +80,7 @@ def throw_item(w: World, e: Entity, stack: Stack, count: int) -> int:
     """Throws items in the look direction. Returns the dropped item's id, or 0 if the world is full."""
     if is_full(w):
         return 0
-    item = w.entities[_spawn_item(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)]
+    item = w.entities[spawn_item(w, stack, count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)]
     dx, dy, dz = look_direction(e)
     item.vx, item.vy, item.vz, item.pickup_delay = 0.3 * dx, 0.3 * dy, 0.3 * dz, 40
     return item.id
@@ -100,7 +100,7 @@ def give_or_drop(w: World, e: Entity, stack: Stack) -> None:
     """Drops what finds no room. The action that calls it has checked `is_full`."""
     _give(w, e, stack)
     if stack.count > 0:
-        _spawn_item(w, stack, stack.count, e.x, e.y, e.z)
+        spawn_item(w, stack, stack.count, e.x, e.y, e.z)
 
 
 @entry
@@ -118,9 +118,7 @@ def scatter_inventory(w: World, e: Entity) -> None:
     for slot in range(SLOTS):
         stack = w.containers[e.inventory].slots[slot]
         if stack.item != 0:
-            item = w.entities[
-                _spawn_item(w, stack, stack.count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)
-            ]
+            item = w.entities[spawn_item(w, stack, stack.count, e.x, e.y + max(e.eye_height - 0.3, 0.0), e.z)]
             speed = 0.5 * next_float(w)
             sin, cos = sin_cos(360 * next_float(w))
             item.vx, item.vy, item.vz, item.pickup_delay = -sin * speed, 0.2, cos * speed, 40

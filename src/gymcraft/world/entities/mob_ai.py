@@ -1,9 +1,10 @@
-"""Mob AI: choosing targets, fleeing, following food, wandering and despawning."""
+"""Mob AI: choosing targets, fleeing, following food or a partner, wandering and despawning."""
 
 import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.light import has_daylight
+from gymcraft.world.entities.breeding import court, grow_up
 from gymcraft.world.entities.combat import start_fight
 from gymcraft.world.entities.item_entities import drop_at_block
 from gymcraft.world.entities.lifecycle import (
@@ -120,7 +121,8 @@ def _nearest_feeder(w: World, e: Entity, kind: EntityRow) -> int:
 def _passive_ai(w: World, e: Entity, kind: EntityRow) -> None:
     e.mind.timer = 10 if e.mind.provoked else max(0, e.mind.timer - 1)
     zombie = _nearest_target(w, e, VILLAGER, 8.0) if kind.mind == VILLAGER else NONE
-    feeder = _nearest_feeder(w, e, kind)
+    is_courting = e.mind.in_love and court(w, e, THINK_TICKS)
+    feeder = NONE if is_courting else _nearest_feeder(w, e, kind)
     if zombie != NONE:
         scale = 8 / max(0.1, distance_between(e, w.entities[zombie]))
         _walk_by(w, e, (e.x - w.entities[zombie].x) * scale, (e.z - w.entities[zombie].z) * scale, -0.4)
@@ -128,7 +130,9 @@ def _passive_ai(w: World, e: Entity, kind: EntityRow) -> None:
         _walk_by(w, e, jitter(w, 5.0), jitter(w, 5.0), min(0.6, 0.1 / max(kind.speed, 0.01) - 1))
     elif feeder != NONE and e.mind.timer == 0:
         start_walking(w, e, w.entities[feeder].x, w.entities[feeder].y, w.entities[feeder].z, 2.5)
-    if e.type == w.tables.ids.chicken and next_float(w) < THINK_TICKS / 9000 and not is_full(w):
+    if e.mind.is_baby:
+        grow_up(w, e)
+    elif e.type == w.tables.ids.chicken and next_float(w) < THINK_TICKS / 9000 and not is_full(w):
         drop_at_block(
             w, temp_stack(w, w.tables.ids.egg, 1), math.floor(e.x), math.floor(e.y + 0.1), math.floor(e.z)
         )

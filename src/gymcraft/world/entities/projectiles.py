@@ -7,17 +7,23 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.blocks.set_block import set_block
 from gymcraft.world.entities.health import give_effect, hurt, hurt_with_armor, knock_back
-from gymcraft.world.entities.lifecycle import distance_between, find_entity, remove_entity, spawn
+from gymcraft.world.entities.item_entities import LIFETIME, spawn_item
+from gymcraft.world.entities.lifecycle import distance_between, find_entity, is_full, remove_entity, spawn
+from gymcraft.world.entities.shields import block_with_shield
 from gymcraft.world.physics.collision import Box, bounding_box, is_free
 from gymcraft.world.physics.explosions import TNT_FUSE, explode
 from gymcraft.world.physics.movement import move
 from gymcraft.world.physics.raycast import NO_HIT, ray_box_hit, raycast
-from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
-from gymcraft.world.state.records import NONE, Entity, World
-from gymcraft.world.state.rng import jitter
+from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index, find_player
+from gymcraft.world.state.events import log_event
+from gymcraft.world.state.records import NONE, SHOT, Entity, World
+from gymcraft.world.state.rng import jitter, next_int
 from gymcraft.world.tables.schema import AIR, CREEPER, FIRE, PRICKLY
 
 BOLT_TICKS = 10  # lightning strikes in its first tick, and is only visual after that
+ARROW_DAMAGE, MOB_ARROW_DAMAGE = 2.0, 2.2  # for each block per tick of speed
+ARROW_LIFETIME = 1200  # once it has landed
+DRAG, ARROW_GRAVITY = 0.99, 0.05
 
 
 @kernel
@@ -48,6 +54,33 @@ def _teleport_thrower(w: World, pearl: Entity) -> None:
 
 
 @kernel
+def _hit_with_arrow(w: World, arrow: Entity, victim: Entity) -> bool:
+    """Returns whether the arrow is used up. It bounces off a shield, and off whatever it cannot hurt."""
+    shooter = arrow.mind.attacker
+    base = ARROW_DAMAGE if find_player(w, shooter) != NONE else MOB_ARROW_DAMAGE
+    damage = math.ceil(base * math.sqrt(arrow.vx**2 + arrow.vy**2 + arrow.vz**2))
+    if arrow.critical:
+        damage += next_int(w, 0, damage // 2 + 1)
+    if block_with_shield(w, victim, damage, arrow.vx, arrow.vz):
+        return False
+    health = victim.health
+    if hurt_with_armor(w, victim, damage, shooter):
+        knock_back(w, victim, 0.4, arrow.vx, arrow.vz)
+    if victim.health <= 0 and victim.id != shooter:
+        log_event(w, SHOT, victim.type, shooter, victim.id)
+    return victim.health < health
+
+
+@kernel
+def _drop_arrow(w: World, arrow: Entity) -> None:
+    """A player's arrow becomes a dropped item, a little before the place that it hit."""
+    if arrow.stack.item != 0 and not is_full(w):
+        back = 0.3 / max(0.3, math.sqrt(arrow.vx**2 + arrow.vy**2 + arrow.vz**2))
+        x, y, z = arrow.x - arrow.vx * back, arrow.y - arrow.vy * back, arrow.z - arrow.vz * back
+        w.entities[spawn_item(w, arrow.stack, 1, x, y, z)].age = LIFETIME - ARROW_LIFETIME
+
+
+@kernel
 def _on_hit(w: World, shot: Entity, victim: int) -> None:
     ids = w.tables.ids
     if shot.type == ids.ender_pearl:
@@ -57,10 +90,11 @@ def _on_hit(w: World, shot: Entity, victim: int) -> None:
             e = w.entities[index]
             if e.living and (index == victim or distance_between(e, shot) < 4):
                 give_effect(w, e, shot.dose, 1.0 if index == victim else 1 - distance_between(e, shot) / 4)
+    elif shot.type == ids.arrow:
+        if victim == NONE or not _hit_with_arrow(w, shot, w.entities[victim]):
+            _drop_arrow(w, shot)
     elif victim != NONE:
-        damage = math.ceil(2.2 * math.sqrt(shot.vx**2 + shot.vy**2 + shot.vz**2))
-        if shot.type != ids.arrow or hurt_with_armor(w, w.entities[victim], damage, shot.mind.attacker):
-            knock_back(w, w.entities[victim], 0.4, shot.vx, shot.vz)
+        knock_back(w, w.entities[victim], 0.4, shot.vx, shot.vz)
     remove_entity(w, shot)
 
 
@@ -81,7 +115,8 @@ def _tick_projectile(w: World, shot: Entity) -> None:
         _on_hit(w, shot, victim)
     else:
         heavy = shot.type == w.tables.ids.arrow or shot.type == w.tables.ids.potion
-        shot.vx, shot.vy, shot.vz = vec[0] * 0.99, vec[1] * 0.99 - (0.05 if heavy else 0.03), vec[2] * 0.99
+        gravity = ARROW_GRAVITY if heavy else 0.03
+        shot.vx, shot.vy, shot.vz = vec[0] * DRAG, vec[1] * DRAG - gravity, vec[2] * DRAG
 
 
 @kernel

@@ -10,6 +10,7 @@ from gymcraft.world.blocks.set_block import remove_block
 from gymcraft.world.entities.health import hurt_with_armor
 from gymcraft.world.entities.item_entities import drop_loot
 from gymcraft.world.entities.lifecycle import is_full, remove_entity, spawn
+from gymcraft.world.entities.shields import block_with_shield
 from gymcraft.world.physics.raycast import has_line_of_sight
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.state.rng import next_float
@@ -61,7 +62,7 @@ def _hit_entity(w: World, e: Entity, centre: Point, power: float, cause: int) ->
         return
     impact = nearness * _exposure(w, e, centre)
     damage = (impact * impact + impact) * 7 * power + 1
-    if e.living:
+    if e.living and not block_with_shield(w, e, damage, dx, dz):
         hurt_with_armor(w, e, damage, cause)
     dy += e.eye_height
     push = impact / max(1e-4, math.sqrt(dx * dx + dy * dy + dz * dz))

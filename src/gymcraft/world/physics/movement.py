@@ -3,6 +3,7 @@
 import math
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.farmland import trample
 from gymcraft.world.blocks.get_block import block_of, flags_at, flags_between, state_at
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.physics.collision import (
@@ -17,7 +18,7 @@ from gymcraft.world.physics.collision import (
 )
 from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
 from gymcraft.world.state.records import JUMP_BOOST, Entity, World
-from gymcraft.world.tables.schema import AIR, BOUNCY, COBWEB, LAVA, WATER, BlockRow
+from gymcraft.world.tables.schema import AIR, BOUNCY, COBWEB, FARMLAND, LAVA, WATER, BlockRow
 
 SAFE_FALL = 3.0
 MAX_PUSHED = 24  # by one entity in a tick, so that a crowd in one spot stays cheap
@@ -118,6 +119,8 @@ def _land_with_fall_damage(w: World, e: Entity) -> None:
     is_spared = w.tables.entities[e.type].fall_immune or (e.player != 0 and not w.header.settings.fall_damage)
     if e.living and damage > 0 and not is_spared:
         hurt(w, e, damage, 0)
+    if e.fall_distance > 0.5 and block.kind == FARMLAND:
+        trample(w, e, math.floor(e.x), math.floor(e.y - 0.2), math.floor(e.z))
     e.fall_distance = 0.0
 
 

@@ -13,13 +13,27 @@ from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, end_action
 from gymcraft.world.inventory.stacks import held_stack, insert_stack
 from gymcraft.world.physics.collision import Box, bounding_box, shape_box
 from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
+from gymcraft.world.player.bow import release_bow
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
 from gymcraft.world.state.entity_index import can_collide
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import DIGGING, DONE, NONE, OPENED, REFUSED, Entity, World
+from gymcraft.world.state.records import (
+    BLOCKING,
+    DIGGING,
+    DONE,
+    DRAWING,
+    EATING,
+    NONE,
+    OFF_HAND,
+    OPENED,
+    REFUSED,
+    Entity,
+    World,
+)
 from gymcraft.world.tables.schema import (
     AIR,
+    BED,
     BORDER,
     CHEST,
     DOWN,
@@ -27,6 +41,7 @@ from gymcraft.world.tables.schema import (
     EMPTY,
     NO_MENU,
     NORTH,
+    SHIELD,
     SOUTH,
     UP,
     WEST,
@@ -134,8 +149,11 @@ def _open(w: World, e: Entity, aim: CrosshairTarget) -> None:
 
 
 @entry_on_demand
-def right_click(w: World, e: Entity, aim: CrosshairTarget, effect: EffectInstance) -> bool:
-    """Returns whether it did anything. `effect` is that of the potion or food in the hand."""
+def right_click(w: World, e: Entity, aim: CrosshairTarget, effect: EffectInstance, is_held: bool) -> int:
+    """Returns the outcome. `effect` is that of the potion or food in the hand.
+
+    With `is_held`, a bow stays drawn and a shield raised until `release_use_button`.
+    """
     stack, outcome = held_stack(w, e), REFUSED
     if aim.mob != NONE:
         yaw, pitch = e.yaw, e.pitch
@@ -143,10 +161,33 @@ def right_click(w: World, e: Entity, aim: CrosshairTarget, effect: EffectInstanc
         e.yaw, e.pitch = yaw, pitch
     elif block_of(w, aim.state).menu != NO_MENU and not e.keys.sneak:
         _open(w, e, aim)
-        return True
+        return DONE
     elif aim.state != AIR:
         outcome = use_on_face(w, e, stack, aim.x, aim.y, aim.z, aim.side)
-    return outcome == DONE or use_in_air(w, e, w.containers[e.inventory].hand, effect) == DONE
+        if block_of(w, aim.state).kind == BED and not e.keys.sneak:
+            return outcome
+    inventory = w.containers[e.inventory]
+    if outcome != DONE:
+        outcome = use_in_air(w, e, inventory.hand, effect)
+    if outcome != DONE and w.tables.items[inventory.slots[OFF_HAND].item].use == SHIELD:
+        outcome = use_in_air(w, e, OFF_HAND, effect)
+    if is_held and is_using_item(e):
+        e.job.duration = 0
+    return outcome
+
+
+@entry_on_demand
+def is_using_item(e: Entity) -> bool:
+    return e.job.kind in (EATING, DRAWING, BLOCKING)
+
+
+@entry_on_demand
+def release_use_button(w: World, e: Entity) -> None:
+    """Shoots a drawn bow, lowers a shield or stops eating."""
+    if e.job.kind == DRAWING:
+        release_bow(w, e)
+    elif is_using_item(e):
+        end_action(e, REFUSED)
 
 
 def crosshair_target(level: Level, player: Entity) -> CrosshairTarget:

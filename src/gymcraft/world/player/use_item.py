@@ -1,27 +1,41 @@
-"""Using an item (right click) on a block, on a mob or in the air: doors, buckets, shears, food, throwing."""
+"""Using an item (right click) on a block, on a mob or in the air: doors, beds, tools, seeds, food, armour."""
 
 import math
 
 from gymcraft.jit.decorators import kernel, rare_entry
+from gymcraft.world.blocks.bone_meal import fertilize
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
 from gymcraft.world.blocks.placing import place_from_stack
 from gymcraft.world.blocks.set_block import is_obstructed, set_block
+from gymcraft.world.entities.breeding import feed
 from gymcraft.world.entities.combat import PLAYER_REACH, distance_from_eyes
 from gymcraft.world.entities.health import heal
 from gymcraft.world.entities.item_entities import drop_at_block, exchange_item
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, begin_action, is_full, look_at, look_direction
 from gymcraft.world.entities.projectiles import shoot
+from gymcraft.world.entities.shields import BLOCK_TICKS
 from gymcraft.world.inventory.stacks import damage_item, shrink_stack, temp_stack
 from gymcraft.world.physics.explosions import TNT_FUSE, prime_tnt
 from gymcraft.world.physics.raycast import can_see, eye_position, has_line_of_sight
+from gymcraft.world.player.bow import DRAW_TICKS, has_arrow
+from gymcraft.world.player.sleeping import lie_down
+from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import (
+    BLOCKING,
     DONE,
+    DRAWING,
     EATING,
+    NO_ARROW,
     NONE,
+    NOT_READY,
     OBSTRUCTED,
     OUT_OF_REACH,
     REFUSED,
+    SHEARED,
+    TOO_DARK,
+    TOO_YOUNG,
     WORLD_FULL,
+    WRONG_SOIL,
     Entity,
     Stack,
     World,
@@ -29,18 +43,26 @@ from gymcraft.world.state.records import (
 from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.schema import (
     AIR,
+    BED,
+    BOW,
+    DOWN,
     EAT,
+    EQUIP,
+    FERTILIZE,
     IGNITE,
     NO_DIRECTION,
     PLACE,
     POUR,
     REPLACEABLE,
     SCOOP,
+    SHIELD,
     SOLID,
     STEP_X,
     STEP_Y,
     STEP_Z,
     THROW,
+    TILL,
+    UP,
     EffectInstance,
 )
 
@@ -93,8 +115,6 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
     ids, item, state = w.tables.ids, w.tables.items[stack.item], state_at(w, x, y, z)
     if cell_index(w, x, y, z) == NONE:
         return False
-    if item.use == PLACE:
-        return place_from_stack(w, e, stack, item.makes[math.floor(e.yaw / 90 + 0.5) & 3], x, y, z) == DONE
     if item.use == SCOOP and (state == w.tables.water or state == ids.lava):
         set_block(w, x, y, z, AIR)
         exchange_item(w, e, stack, ids.lava_bucket if state == ids.lava else ids.water_bucket)
@@ -113,11 +133,42 @@ def _use_in_cell(w: World, e: Entity, stack: Stack, x: int, y: int, z: int) -> b
 
 
 @kernel
+def _place(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side: int) -> int:
+    """In the cell itself, else in front of its face. Seeds and saplings go on top, whatever the face."""
+    state = w.tables.items[stack.item].makes[math.floor(e.yaw / 90 + 0.5) & 3]
+    side = UP if block_of(w, state).needs_soil else side
+    outcome = place_from_stack(w, e, stack, state, x, y, z)
+    if outcome != DONE and outcome != TOO_DARK:
+        outcome = place_from_stack(w, e, stack, state, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side])
+    return outcome if outcome in (DONE, WRONG_SOIL, TOO_DARK) else REFUSED
+
+
+@kernel
+def _till(w: World, hoe: Stack, x: int, y: int, z: int, side: int) -> int:
+    tilled = block_of(w, state_at(w, x, y, z)).tilled
+    if tilled == 0 or side == DOWN or state_at(w, x, y + 1, z) != AIR:
+        return REFUSED
+    set_block(w, x, y, z, tilled)
+    damage_item(w, hoe, 1)
+    return DONE
+
+
+@kernel
 def use_on_face(w: World, e: Entity, stack: Stack, x: int, y: int, z: int, side: int) -> int:
-    if block_of(w, state_at(w, x, y, z)).opens:
+    block, item = block_of(w, state_at(w, x, y, z)), w.tables.items[stack.item]
+    if block.opens:
         return DONE if _toggle_door(w, x, y, z) else REFUSED
+    if block.kind == BED and not e.keys.sneak:
+        return lie_down(w, e, x, y, z)
     if _lacks_room(w, stack):
         return WORLD_FULL
+    if item.use == PLACE or (item.use == EAT and item.makes[0] != 0):
+        return _place(w, e, stack, x, y, z, side)
+    if item.use == TILL:
+        return _till(w, stack, x, y, z, side)
+    if item.use == FERTILIZE and fertilize(w, x, y, z):
+        shrink_stack(stack, 1)
+        return DONE
     for out in range(2):  # in the cell itself, else in front of its face
         if _use_in_cell(w, e, stack, x + out * STEP_X[side], y + out * STEP_Y[side], z + out * STEP_Z[side]):
             return DONE
@@ -144,6 +195,12 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
     if (mob.type, stack.item) == (ids.iron_golem, ids.iron_ingot) and is_hurt:
         heal(w, mob, INGOT_HEALING)
         shrink_stack(stack, 1)
+    elif w.tables.items[stack.item].tempts & w.tables.entities[mob.type].appetite and not mob.player:
+        if not feed(w, mob, e):
+            return NOT_READY
+        shrink_stack(stack, 1)
+    elif mob.mind.is_baby and (stack.item == ids.bucket or stack.item == ids.shears):
+        return TOO_YOUNG
     elif (mob.type, stack.item) == (ids.cow, ids.bucket):
         exchange_item(w, e, stack, ids.milk_bucket)
     elif (mob.type, stack.item) == (ids.sheep, ids.shears) and not mob.mind.sheared:
@@ -151,6 +208,7 @@ def use_on_mob(w: World, e: Entity, stack: Stack, mob: Entity) -> int:
         wool = temp_stack(w, ids.white_wool, 1 + int(next_float(w) * 3))
         drop_at_block(w, wool, math.floor(mob.x), math.floor(mob.y + 0.5), math.floor(mob.z))
         damage_item(w, stack, 1)
+        log_event(w, SHEARED, mob.type, e.id, mob.id)
     else:
         return REFUSED
     return DONE
@@ -172,17 +230,45 @@ def _use_bucket(w: World, e: Entity, stack: Stack) -> bool:
     return False
 
 
+@kernel
+def _equip(w: World, e: Entity, slot: int) -> int:
+    """Swaps a piece of armour with the one that is worn."""
+    slots = w.containers[e.inventory].slots
+    worn_in = w.tables.items[slots[slot].item].worn_in
+    if slot == worn_in:
+        return REFUSED
+    w.scratch.stack = slots[slot]
+    slots[slot] = slots[worn_in]
+    slots[worn_in] = w.scratch.stack
+    return DONE
+
+
+@kernel
+def _start_using(w: World, e: Entity, kind: int, slot: int, duration: int) -> int:
+    begin_action(e, kind, 0.0, 0.0, 0.0)
+    e.job.slot, e.job.target, e.job.duration = slot, w.containers[e.inventory].slots[slot].item, duration
+    return DONE
+
+
 @rare_entry
 def use_in_air(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
-    """Starts eating, throws an item or uses a bucket. `effect` is that of the potion or food."""
+    """Eats, throws, wears, draws, raises or pours an item. `effect` is that of the potion or food.
+
+    A bow shoots once it is drawn, and a shield is lowered after two seconds: see `LongAction.duration`.
+    """
     stack = w.containers[e.inventory].slots[slot]
     item = w.tables.items[stack.item]
     if _lacks_room(w, stack):
         return WORLD_FULL
     if item.use == EAT and (item.always_edible or e.hunger > 0 or not w.header.settings.hunger):
-        begin_action(e, EATING, 0.0, 0.0, 0.0)
-        e.job.slot, e.job.target, e.dose = slot, stack.item, effect
-        return DONE
+        e.dose = effect
+        return _start_using(w, e, EATING, slot, 0)
+    if item.use == BOW:
+        return _start_using(w, e, DRAWING, slot, DRAW_TICKS) if has_arrow(w, e) else NO_ARROW
+    if item.use == SHIELD:
+        return _start_using(w, e, BLOCKING, slot, BLOCK_TICKS)
+    if item.use == EQUIP:
+        return _equip(w, e, slot)
     if item.use == THROW:
         dx, dy, dz = look_direction(e)
         lobbed = item.makes[0] == w.tables.ids.potion
@@ -192,3 +278,16 @@ def use_in_air(w: World, e: Entity, slot: int, effect: EffectInstance) -> int:
             shrink_stack(stack, 1)
             return DONE
     return DONE if (item.use == SCOOP or item.use == POUR) and _use_bucket(w, e, stack) else REFUSED
+
+
+@rare_entry
+def use_facing(w: World, e: Entity, slot: int, mob: Entity) -> int:
+    """Raises a shield against a mob, or draws a bow that follows it. The mob may be out of reach."""
+    item = w.tables.items[w.containers[e.inventory].slots[slot].item]
+    if item.use == BOW and not can_see(w, e, mob):
+        return OBSTRUCTED
+    look_at(e, mob.x, mob.y + mob.eye_height, mob.z)
+    outcome = use_in_air(w, e, slot, item.effect)
+    if outcome == DONE:
+        e.job.victim = mob.id
+    return outcome

@@ -8,7 +8,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.state.records import NONE, SORTED_COLUMNS, SPECTATOR, Entity, World
+from gymcraft.world.state.records import CREATIVE, NONE, SORTED_COLUMNS, SPECTATOR, Entity, World
 
 FEW_ENTITIES = 96
 
@@ -65,3 +65,8 @@ def find_player(w: World, entity_id: int) -> int:
 def can_collide(w: World, e: Entity) -> bool:
     """Whether it is a living mob, or a living player who is no spectator."""
     return e.living and e.health > 0 and (e.player == 0 or w.header.players[e.player - 1].mode != SPECTATOR)
+
+
+@kernel
+def is_creative(w: World, e: Entity) -> bool:
+    return e.player != 0 and w.header.players[e.player - 1].mode == CREATIVE

@@ -35,7 +35,8 @@ _ON_BY_DEFAULT = (
 
 
 def world_rules(**chosen: bool) -> s.WorldRules:
-    return s.WorldRules(**dict.fromkeys(_ON_BY_DEFAULT, True) | chosen)
+    switches = dict.fromkeys(_ON_BY_DEFAULT, True) | chosen
+    return s.WorldRules(**switches, random_tick_speed=3, sleeping_percentage=100)
 
 
 class Level:

@@ -19,6 +19,7 @@ MAX_BOXES = 1024
 MAX_EFFECTS = 40
 SORTED_COLUMNS = 256
 JOURNAL_LENGTH = 16_384
+SECTIONS_PER_AXIS = 16
 
 NONE = -1  # no entity, container or slot
 
@@ -40,7 +41,7 @@ SURVIVAL, CREATIVE, ADVENTURE, SPECTATOR = range(4)
 INPUT, FUEL, OUTPUT = range(3)
 
 # Values of LongAction.kind. FETCHING is walking to a dropped item to pick it up.
-IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING = range(6)
+IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING, DRAWING, BLOCKING, SLEEPING = range(9)
 
 # Outcomes of an action.
 (
@@ -64,14 +65,25 @@ IDLE, WALKING, FETCHING, DIGGING, ATTACKING, EATING = range(6)
     REFUSED,
     DIFFERENT_ITEM,
     WORLD_FULL,
-) = range(20)
+    WRONG_SOIL,
+    TOO_DARK,
+    NO_ARROW,
+    TOO_YOUNG,
+    NOT_READY,
+    BED_OCCUPIED,
+    BED_OBSTRUCTED,
+    NOT_NIGHT,
+    NOT_SAFE,
+    WOKEN,
+    OTHERS_AWAKE,
+) = range(31)
 
 # Status effects, by the game's ids.
 SPEED, SLOWNESS, STRENGTH, INSTANT_HEALTH, INSTANT_DAMAGE, JUMP_BOOST = 0, 1, 4, 5, 6, 7
 REGENERATION, RESISTANCE, FIRE_RESISTANCE, WATER_BREATHING, WEAKNESS, POISON = 9, 10, 11, 12, 17, 18
 
-# Events, with what their `subject` is: an entity type for the first two, an item for the last, else a block.
-HURT, KILLED, PLACED, BROKEN, OPENED, CONSUMED = range(6)
+# Events. The `subject` of CONSUMED is an item, and that of the others an entity type or a block.
+HURT, KILLED, PLACED, BROKEN, OPENED, CONSUMED, BRED, SHEARED, SLEPT, SHOT, HARVESTED = range(11)
 
 
 @record
@@ -134,17 +146,19 @@ class LongAction(Record):
 
     kind: U8
     outcome: U8
-    target: int  # an entity's id, the block being dug, or the item being eaten
+    target: int  # an entity's id, the block being dug, or the item being used
     target_moved: bool
+    duration: I16  # of drawing a bow, blocking or sleeping; 0 lasts while the button is held
+    victim: int  # the id of the entity that a bow aims at, or 0
     x: float
     y: float
     z: float
     reach: float
     haste: float  # added to the walking speed factor of 1
     progress: float  # of digging; or how far a fetched item has moved since the last plan
-    strokes: int  # of digging; or ticks spent eating, or since a fight last made progress
+    strokes: int  # of digging; or ticks spent using an item or a bed, or since a fight last made progress
     since_blow: int  # ticks since its last melee attack
-    slot: U8  # of the food being eaten
+    slot: U8  # of the item being used
     taken: Stack  # the stack that was picked up
     taken_to: I64  # the slots that it went into, as a bit mask
 
@@ -168,8 +182,20 @@ class MobBrain(Record):
     wild: bool  # spawned naturally, so it may despawn
     sheared: bool
     charged: bool  # a creeper that lightning struck
-    cooldown: I16  # ticks until its next attack
-    timer: I16  # a creeper's fuse, a warden's anger or an animal's panic
+    cooldown: U8  # ticks until its next attack
+    timer: U8  # a creeper's fuse, a warden's anger or an animal's panic
+    is_baby: bool
+    in_love: bool
+
+
+@record
+class Breeding(Record):
+    """An animal's timers. The deadlines are values of `Header.tick`, so nothing counts down."""
+
+    ready_at: I64  # when a baby grows up, or a parent may breed again
+    love_ends_at: I64
+    fed_by: int  # a player's entity id
+    courting_ticks: int
 
 
 @record
@@ -228,7 +254,7 @@ class Entity(Record):
     yaw: float
     job: LongAction
     pitch: float
-    stack: Stack  # of a dropped item
+    stack: Stack  # of a dropped item, or of an arrow that can be picked up
     saturation: float
     exhaustion: float
     last_damage: float
@@ -236,7 +262,9 @@ class Entity(Record):
     inventory: int  # an index into World.containers, or NONE
     route: NavigationPath
     effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 is infinite
-    padding: Annotated[list[U8], 48]  # to whole cache lines of 64 bytes
+    breeding: Breeding
+    critical: bool  # an arrow from a fully drawn bow
+    padding: Annotated[list[U8], 23]  # to whole cache lines of 64 bytes
 
 
 @record
@@ -306,6 +334,8 @@ class WorldRules(Record):
     water_source_conversion: bool
     lava_source_conversion: bool
     pvp: bool
+    random_tick_speed: int
+    sleeping_percentage: int
     dig_boost: float  # added to the digging speed of 1
 
 
@@ -316,6 +346,15 @@ class Limits(Record):
     entities: int
     containers: int
     updates: int  # a power of two
+
+
+@record
+class TickingSections(Record):
+    """The sections of a world that get random ticks: see blocks/ticking_sections.py."""
+
+    last: int  # the section that had the last one
+    credit: int  # towards the next one, in 4,096ths
+    bits: Annotated[list[I64], SECTIONS_PER_AXIS**3 // 64]
 
 
 @record
@@ -339,6 +378,7 @@ class Header(Record):
     container_count: int
     event_count: int
     update_count: int
+    ticking_count: int  # of the bits that are set in `ticking`
     postponed: Area  # holds the cells whose scheduled ticks found no room
     turn_offset: U16  # from the seed, so that no player is favoured at a given tick
     player_count: int  # with gaps
@@ -346,6 +386,7 @@ class Header(Record):
     limits: Limits
     spawn: Annotated[list[int], 3]
     land: TerrainInfo
+    ticking: TickingSections
 
 
 @record
@@ -395,6 +436,8 @@ class Scratch(Record):
     filled_count: int
     filled: Annotated[list[Stack], SLOTS]
     blasted: Annotated[list[bool], 32 * 32 * 32]  # the cells that an explosion destroys
+    light_queue: Annotated[list[I16], 16**3]  # see blocks/light.py
+    light_distances: Annotated[list[U8], 16**3]
     widest: float  # of the sorted entities
     column_starts: Annotated[list[int], SORTED_COLUMNS + 2]
     by_column: Annotated[list[int], MAX_ENTITIES + SPARE_ENTITIES]

@@ -1,4 +1,4 @@
-"""Converts a snapshot of version 1, which knew one agent and had tables of a fixed size."""
+"""Converts older snapshots. Version 1 knew one agent, and had tables of a fixed size."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from gymcraft.formats import snbt
 from gymcraft.jit.structs import as_array, clear
 from gymcraft.util.types import Array
+from gymcraft.world.blocks.ticking_sections import mark_ticking_in
 from gymcraft.world.inventory.player_slots import select_slot, storage_indexes
 from gymcraft.world.state import records as s
 from gymcraft.world.state.level import Level, world_rules
@@ -70,6 +71,20 @@ def convert_level(level: Level, is_sandbox: bool) -> None:
         _add_server_players(level)
     else:
         _add_player(level, 0)
+
+
+def convert_rules(level: Level) -> None:
+    """Before version 3 of the rules nothing grew or decayed, and leaves were placed without `persistent`."""
+    chosen, settings, defaults = level.side.notes.get("rules", {}), level.header.settings, world_rules()
+    settings.random_tick_speed = chosen.get("randomTickSpeed", defaults.random_tick_speed)
+    settings.sleeping_percentage = chosen.get("playersSleepingPercentage", defaults.sleeping_percentage)
+    states = as_array(level.tables.states)
+    is_ticking = states["ticks_randomly"][level.blocks]
+    if is_ticking.any():
+        found = level.blocks[is_ticking]
+        persistent = states["persistent"][found]
+        level.blocks[is_ticking] = np.where(persistent != 0, persistent, found)
+        mark_ticking_in(level.world, *level.corner, *level.size)
 
 
 def _free_abandoned_inventories(level: Level) -> None:

@@ -12,6 +12,7 @@ from gymcraft.rules import Rules, vanilla
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
 from gymcraft.world.blocks.rotation import NO_TRANSFORM, Transform
+from gymcraft.world.blocks.ticking_sections import mark_ticking_in
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, BIOMES
@@ -53,6 +54,8 @@ def paste(
     if level.world.has_journal:
         note_blocks(level.world, *(low + level.corner).tolist(), *(high - low).tolist())
     x, y, z = (low + level.corner).tolist()
+    if any(level.tables.states[state].ticks_randomly for state in states.tolist()):
+        mark_ticking_in(level.world, x, y, z, *(high - low).tolist())
     remove_containers(level, (x, y, z), written)
     moved = np.array([turn.of_cell(cell) for cell in volume.block_entities], np.int64).reshape(-1, 3) + at
     entities = zip(map(tuple, moved.tolist()), volume.block_entities.values(), strict=True)

@@ -20,6 +20,7 @@ from gymcraft.world.blocks.tick_queue import index_ticks
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.limits import BATCH_LIMITS, SERVER_LIMITS
 from gymcraft.world.state.records import (
+    EATING,
     MAX_EFFECTS,
     MAX_PLAYERS,
     MAX_WAYPOINTS,
@@ -74,11 +75,13 @@ def load(data: bytes) -> tuple[Level, dict[str, Any], dict[str, Array]]:
     arrays = _read_archive(data)
     meta = json.loads(arrays["meta"].tobytes())
     check_version("this snapshot", meta["version"], VERSION)
-    if meta["version"] > 1:
-        return _read_level(arrays, meta), meta, arrays
-    migration.convert_arrays(arrays, meta)
+    if meta["version"] == 1:
+        migration.convert_arrays(arrays, meta)
     level = _read_level(arrays, meta)
-    migration.convert_level(level, "sandbox" in meta)
+    if meta["version"] == 1:
+        migration.convert_level(level, "sandbox" in meta)
+    if meta.get("rules_version", 1) < 3:
+        migration.convert_rules(level)
     return level, meta, arrays
 
 
@@ -184,9 +187,11 @@ def _check_indexes(level: Level) -> None:
     rules, header, is_live = level.rules, level.header, entities["id"] != 0
     players = as_array(header.players)
     numbers = np.flatnonzero(players["used"])
+    ticking_count = int.from_bytes(bytes(header.ticking.bits)).bit_count()
     _check_ranges(
         (level.blocks, 0, rules.state_count - 1),
         (header.live_entities, is_live.sum(), is_live.sum()),
+        (header.ticking_count, ticking_count, ticking_count),
         (header.first_gap, 0, np.append(is_live, False).argmin()),
         (numbers, 0, min(header.player_count, len(level.side.players)) - 1),
         (players["entity"][numbers], 0, len(entities) - 1),
@@ -195,6 +200,7 @@ def _check_indexes(level: Level) -> None:
         (np.count_nonzero(entities["player"]), len(numbers), len(numbers)),
         (entities["dose"]["effect"], 0, MAX_EFFECTS - 1),
         (entities["job"]["slot"], 0, SLOTS - 1),
+        (entities["inventory"][is_live & (entities["job"]["kind"] >= EATING)], 0, len(containers) - 1),
         (entities["type"], 0, len(rules.entities) - 1),
         (entities["inventory"][is_live], NONE, len(containers) - 1),
         (entities["route"]["length"], 0, MAX_WAYPOINTS),

@@ -72,6 +72,7 @@ def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:
     row.container, row.menu = _CONTAINERS.get(kind, t.STORAGE), _MENUS.get(kind, t.NO_MENU)
     row.slots, row.keeps_items = CONTAINER_SLOTS.get(kind, 0), kind == "shulker_box"
     row.melts = name == "ice"
+    row.kind = t.BED if name.endswith("_bed") else t.PLAIN
     row.family = _family(block, rules)
     row.joins = _JOINS[row.family] | t.FULL_BLOCK if row.family in _JOINS else 0
     for index, (key, values) in enumerate(block.properties):

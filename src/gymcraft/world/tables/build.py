@@ -8,6 +8,7 @@ from gymcraft.world.tables import schema as t
 from gymcraft.world.tables.blocks import LootOffsets, add_blocks, add_loot, with_placeholders
 from gymcraft.world.tables.items import add_items, add_recipes
 from gymcraft.world.tables.mobs import add_mobs
+from gymcraft.world.tables.plants import add_plants
 
 _SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/structs.py")
 
@@ -24,6 +25,7 @@ def build_tables(rules: Rules) -> t.Tables:
     tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
     loot: LootOffsets = {(): 0}
     add_blocks(tables, rules, loot)
+    add_plants(tables, rules)
     add_items(tables, rules)
     add_recipes(tables, rules)
     add_mobs(tables, rules, loot)
@@ -35,7 +37,8 @@ def build_tables(rules: Rules) -> t.Tables:
 def _add_ids(ids: t.KnownIds, rules: Rules) -> None:
     for name in ("lava", "fire", "stone", "cobblestone", "obsidian", "iron_block", "tnt", "crafting_table"):
         setattr(ids, name, rules.state_of(name))
-    for name in ("carved_pumpkin", "jack_o_lantern"):
+    ids.dirt, ids.short_grass = rules.state_of("dirt"), rules.state_of("short_grass")
+    for name in ("carved_pumpkin", "jack_o_lantern", "beetroots"):
         setattr(ids, name, rules.blocks[name].id)
     for name in (
         "bucket",

@@ -12,7 +12,9 @@ from gymcraft.world.tables.mobs import TEMPTED
 _DRINKS = {"potion": "glass_bottle", "milk_bucket": "bucket"}
 _THROWN = {"splash_potion": "potion", "lingering_potion": "potion"}
 _THROWN |= {name: name for name in ("snowball", "egg", "ender_pearl", "experience_bottle")}
-_HELD = {"bow", "crossbow", "shield", "trident", "spyglass", "goat_horn", "brush"}
+_USES = dict.fromkeys(("crossbow", "trident", "spyglass", "goat_horn", "brush"), t.HOLD)
+_USES |= {"bucket": t.SCOOP, "flint_and_steel": t.IGNITE, "bone_meal": t.FERTILIZE}
+_USES |= {"bow": t.BOW, "shield": t.SHIELD}
 _FURNACES = {"smelting": t.FURNACE, "blasting": t.BLAST_FURNACE, "smoking": t.SMOKER}
 _FACINGS = ("south", "west", "north", "east")  # by yaw
 _FACES_AWAY = ("_door", "_stairs", "_gate", "_bed")  # face away from the player who places them
@@ -51,6 +53,7 @@ def add_items(tables: t.Tables, rules: Rules) -> None:
         row.loot_kind = 1 if item.name == "minecraft:shears" else 2 * item.name.endswith("_pickaxe")
         row.fuel_ticks, row.attack_damage = item.fuel_ticks, item.attack_damage
         row.holds_items = item.name.endswith("shulker_box")
+        row.is_arrow = item.id in rules.item_tag("arrows")
         row.armor = item.armor
         row.toughness = item.toughness
         row.knockback_resistance = item.knockback_resistance
@@ -76,6 +79,8 @@ def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> N
     if item.food:
         row.use, row.effect = t.EAT, FOOD_EFFECTS.get(name, t.EffectInstance())
         row.nutrition, row.saturation, row.eat_ticks, row.always_edible, row.leftover = item.food
+        if block and block.id in rules.block_tag("crops"):  # carrots and potatoes are their own seeds
+            row.makes[:] = [block.default_state] * 4
     elif name in _DRINKS:
         row.use = t.EAT
         row.eat_ticks = 32
@@ -88,10 +93,10 @@ def _add_use(row: t.ItemRow, item: Item, block: Block | None, rules: Rules) -> N
     elif block:
         row.use = t.PLACE
         row.makes[:] = [_placed_state(block, turn, rules) for turn in range(4)]
+    elif item.slot in ("feet", "legs", "chest", "head"):
+        row.use = t.EQUIP
     else:
-        row.use = (
-            t.HOLD if name in _HELD else {"bucket": t.SCOOP, "flint_and_steel": t.IGNITE}.get(name, t.NO_USE)
-        )
+        row.use = t.TILL if name.endswith("_hoe") else _USES.get(name, t.NO_USE)
 
 
 def _placed_state(block: Block, turn: int, rules: Rules) -> int:

@@ -39,7 +39,13 @@ CHEST_SLOTS = 27
 NO_MENU, WORKSTATION, BOX, CHEST = range(4)
 
 # What right-clicking with an item does.
-NO_USE, EAT, THROW, SCOOP, POUR, IGNITE, PLACE, HOLD = range(8)
+NO_USE, EAT, THROW, SCOOP, POUR, IGNITE, PLACE, HOLD, TILL, FERTILIZE, EQUIP, BOW, SHIELD = range(13)
+
+# Blocks with a behaviour of their own, the values of BlockRow.kind.
+PLAIN, CROP, SAPLING, FARMLAND, LEAVES, LOG, GRASS_BLOCK, BED = range(8)
+# What plants grow on, as bits of BlockRow.soil and BlockRow.needs_soil.
+CROP_SOIL, TREE_SOIL = 1, 2
+CROWN_LAYERS = 7
 
 # Kinds of mob AI, the values of EntityRow.mind.
 PASSIVE, HOSTILE, ZOMBIE, SKELETON, CREEPER, SPIDER, VILLAGER, GOLEM, WARDEN, PLAYER = range(10)
@@ -79,6 +85,9 @@ class StateRow(Record):
     light: U8
     partner: I16  # the state of that other half, if this is the first; or 0
     toggled: I16  # the same block opened or shut, lit or gone out; or 0
+    persistent: I16  # of leaves that can decay, the state that a player places; or 0
+    age: U8  # a crop's age, a sapling's stage, farmland's moisture, or the distance from leaves to a log
+    ticks_randomly: bool
 
 
 @record
@@ -104,6 +113,24 @@ class BlockRow(Record):
     joins: U8
     side_values: U8  # a fence's side is true or false; a wall's is none, low or tall
     side_strides: Annotated[list[I16], 6]  # the difference in state id between a side's values
+    kind: U8
+    max_age: U8
+    age_stride: U8  # the difference in state id between two ages
+    soil: U8  # what grows on it
+    needs_soil: U8
+    keeps_farmland: bool  # the farmland under it does not turn to dirt
+    tree: U8  # a sapling's row of Tables.trees; 0 if it never grows
+    tilled: I16  # the state that a hoe makes of it, or 0
+
+
+@record
+class TreeRow(Record):
+    log: I16  # block states
+    leaves: I16
+    least_height: U8  # of the trunk
+    most_height: U8
+    layers: U8
+    radii: Annotated[list[U8], CROWN_LAYERS]  # of the crown, from the layer above the trunk down
 
 
 @record
@@ -135,6 +162,7 @@ class ItemRow(Record):
     eat_ticks: U8
     always_edible: bool
     holds_items: bool  # a shulker box
+    is_arrow: bool
     leftover: I16  # of eating or pouring it
     effect: EffectInstance  # of eating it
     saturation: F32
@@ -213,8 +241,11 @@ class KnownIds(Record):
     iron_block: int
     tnt: int
     crafting_table: int
+    dirt: int
+    short_grass: int
     carved_pumpkin: int  # blocks
     jack_o_lantern: int
+    beetroots: int
     bucket: int  # items
     water_bucket: int
     lava_bucket: int
@@ -249,6 +280,7 @@ class Tables(Record):
     recipes: Annotated[list[RecipeRow], 2048]
     ingredients: Annotated[list[IngredientRow], 1024]
     entities: Annotated[list[EntityRow], 256]
+    trees: Annotated[list[TreeRow], 8]
     ids: KnownIds
     recipe_count: int
     water: int  # the state of a water source
