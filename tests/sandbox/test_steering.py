@@ -135,3 +135,49 @@ def test_words_death_and_lightning_are_seen_for_a_while(steve):
     assert len(steve.seat.moment().bolts) == 1
     steve.box.step(200)
     assert not steve.hud.lines and not len(steve.seat.moment().bolts)
+
+
+def test_he_farms_and_in_creative_uses_nothing_up(steve):
+    player = steve.box.join("Steve")
+    steve.run("setblock 0 79 2 dirt", "give Steve iron_hoe", "give Steve wheat_seeds", "give Steve bread")
+    steve.run("gamemode creative Steve")
+    for item in ("iron_hoe", "wheat_seeds"):
+        player.hold(item)
+        assert player.use((0, 79, 2))
+    assert steve.test("block 0 80 2 wheat") and steve.count("wheat_seeds") == 1
+    assert steve.count("iron_hoe[damage=1]") == 0
+
+
+def test_he_feeds_what_he_looks_at(steve):
+    player = steve.box.join("Steve")
+    steve.run("summon cow 0.5 80 2.5 {NoAI:1b}", "give Steve wheat 2")
+    player.look_at(0.5, 81, 2.5)
+    assert player.use() and not player.use()
+    assert steve.test("entity @e[type=cow,nbt={InLove:600,Age:0}]") and steve.count("wheat") == 1
+
+
+def test_he_shoots_when_he_lets_go(steve):
+    steve.run("summon iron_golem 0.5 80 6.5 {NoAI:1b}", "give Steve bow", "give Steve arrow 2")
+    steve.seat.controls.hold(frozenset({"use"}))
+    steve.box.step(60)
+    assert steve.count("arrow") == 2
+    steve.press()
+    steve.box.step(5)
+    assert steve.count("arrow") == 1
+    assert 89 <= steve.box.run("data get entity @n[type=iron_golem] Health").result <= 94
+
+
+def test_the_night_passes_when_enough_players_sleep(steve):
+    steve.box.join("Alex")
+    steve.run("setblock 0 80 2 red_bed[facing=south]", "setblock 0 80 3 red_bed[facing=south,part=head]")
+    steve.run("gamerule doMobSpawning false", "gamerule doDaylightCycle true", "time set day")
+    steve.seat.controls.turn(0, 30)
+    steve.press("use")
+    assert "only at night" in steve.hud.lines[-1].text
+    steve.run("time set 14000")
+    steve.press("use")
+    steve.box.step(700)
+    assert steve.box.run("time query daytime").result > 14_700
+    steve.run("gamerule playersSleepingPercentage 50")
+    steve.box.step(2)
+    assert steve.box.run("time query daytime").result < 10

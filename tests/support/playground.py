@@ -7,8 +7,10 @@ from collections import Counter
 import gymcraft
 from gymcraft.client import single_action
 from gymcraft.llm import ActionDslParser, encode_action_batch
+from gymcraft.tasks import goal
 from gymcraft.tasks.registry import find_task
 from gymcraft.tasks.scene import Scene, meadow
+from gymcraft.world.tick import advance
 
 ELEVEN = [  # the mobs that behave as themselves
     "zombie", "skeleton", "creeper", "spider", "cow", "pig", "sheep", "chicken", "villager", "iron_golem",
@@ -119,10 +121,15 @@ def task_in(scene):
     return dataclasses.replace(find_task("simple_mob"), scene=lambda options: scene)
 
 
-def playground(*placements, radius=9, height=14, seed=0, **options):
-    """A meadow whose origin is (0, 0, 0), so that the scene and the protocol name cells alike."""
-    scene = dataclasses.replace(meadow(radius, height, *placements), origin=(0, 0, 0))
-    return Player(gymcraft.make(task_in(scene)), seed, **options)
+def playground(*placements, radius=9, height=14, seed=0, counted=None, **options):
+    """A meadow whose origin is (0, 0, 0), so that the scene and the protocol name cells alike.
+
+    With the measure `counted`, each step's reward is its value.
+    """
+    task = task_in(dataclasses.replace(meadow(radius, height, *placements), origin=(0, 0, 0)))
+    if counted is not None:
+        task = dataclasses.replace(task, goal=lambda options: (goal.reward(counted),))
+    return Player(gymcraft.make(task), seed, **options)
 
 
 def void(*placements, depth=4):
@@ -138,3 +145,12 @@ def level_of(player):
 def block_at(player, *cell):
     level = level_of(player)
     return short(level.rules.format_state(level.state_at(cell)))
+
+
+def skip(player, ticks):
+    """Like `wait`, but fast, and without counting events for the goal."""
+    level = level_of(player)
+    while ticks > 1:
+        ticks -= advance(level, ticks - 1)
+        level.header.event_count = 0
+    player.wait(1)

@@ -97,11 +97,32 @@ def test_sand_sinks_through_lava_and_leaves_the_rest_of_it():
     assert [block_at(player, 2, y, 0) for y in range(4)] == ["sand", "lava[level=0]", "lava[level=0]", "air"]
 
 
-def test_sand_breaks_on_a_torch_and_on_a_head():
+def test_sand_breaks_on_a_torch():
     player = playground(Fill("torch", (1, 0, 0)), Give("sand", 2, 0))
-    player.do("/set_block 1 3 0 sand", "/set_block 0 4 0 sand")
+    player.do("/set_block 1 3 0 sand")
     player.wait(30)
-    assert (player.lying(), block_at(player, 1, 0, 0), player.me.health) == ({"sand": 2}, "torch", 20)
+    assert (player.lying(), block_at(player, 1, 0, 0)) == ({"sand": 1}, "torch")
+
+
+def test_gravel_buries_the_agent_who_suffocates_until_it_digs_itself_out():
+    player = playground(Give("gravel", 2, 0), Give("diamond_chestplate", 1, 3))
+    player.do("/set_block 0 2 0 gravel", "/set_block 0 4 0 gravel")
+    player.wait(20)
+    assert [block_at(player, 0, y, 0) for y in range(3)] == ["gravel", "gravel", "air"]
+    health = player.me.health
+    player.wait(50)
+    assert player.me.health == health - 5  # armour does not help
+    player.do("/break_block 0 1 0")
+    health = player.me.health
+    player.wait(50)
+    assert player.me.health == health
+
+
+@pytest.mark.parametrize("block", ["glass", "oak_leaves"])
+def test_a_block_that_lets_light_through_suffocates_nobody(block):
+    player = playground(commands=[f"fill 0 0 0 0 1 0 {block}"])
+    player.wait(30)
+    assert player.me.health == 20
 
 
 def test_a_flower_drops_when_its_ground_is_dug():

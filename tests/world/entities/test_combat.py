@@ -155,13 +155,13 @@ def test_a_block_in_a_corner_keeps_a_golem_from_waking():
         ("/use_item 9 block 0 0 7", "use item failed: target out of reach"),
         ("/use_item 9 block -3 -1 0", "use item failed: target is obstructed"),
         ("/use_item 9", "item did not accept target"),
-        ("/use_item 10", "use item failed: items that are held down are not supported"),
+        ("/use_item 10", "use item failed: this item does nothing in the embedded world"),
         ("/use_item 11", "source slot is empty"),
     ],
 )
 def test_use_item_failures(line, reason):
     scene = Spawn("cow", (6, 0, 0)), Spawn("cow", (-2, 0, 0)), Fill("stone", (-1, 0, -2), (-1, 3, 2))
-    assert playground(*scene, Give("stick", 1, 9), Give("bow", 1, 10)).fail(line) == reason
+    assert playground(*scene, Give("stick", 1, 9), Give("trident", 1, 10)).fail(line) == reason
 
 
 def test_a_snowball_is_thrown_at_a_target_that_refuses_it():

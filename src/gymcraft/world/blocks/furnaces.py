@@ -40,4 +40,5 @@ def tick_furnace(w: World, furnace: Container) -> None:
     row = w.tables.states[w.blocks[cell]]
     if (row.light > 0) != (furnace.burn_ticks > 0):
         w.blocks[cell] = row.toggled
+        w.header.light_changes += 1
         note_blocks(w, furnace.x, furnace.y, furnace.z, 1, 1, 1)

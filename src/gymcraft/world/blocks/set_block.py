@@ -104,6 +104,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         drop_contents(w, x, y, z)
     w.blocks[index] = connected_state(w, state, x, y, z)
     w.header.block_changes += 1
+    w.header.light_changes += w.tables.states[replaced].light != w.tables.states[state].light
     note_blocks(w, x, y, z, 1, 1, 1)
     update_neighbours(w, x, y, z)
     _update_plants(w, x, y, z, replaced, state)

@@ -3,6 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
+from gymcraft.world.state.records import Area
 
 VIEW_DISTANCE = 48.0
 EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
@@ -53,6 +54,7 @@ class ColumnHeights(Record):
     top: I16
     roof: I16  # the sun reaches down to here
     ground: I16  # the top of the first thick layer
+    lit_top: I16  # there is no block light from here up. It is valid even if `known` is not.
 
 
 @record
@@ -121,6 +123,7 @@ class RayPacket(Record):
     roof: _Ints
     ground: _Ints
     glows: _Ints
+    block_light: _Floats  # from 0 to 1
     shortening: _Floats  # 1 / the length of the ray's direction
     colour: _Ints
 
@@ -152,6 +155,19 @@ class Frame(Record):
 
 
 @record
+class LightMap(Record):
+    """The block light around the eye: see block_light.py. Cells are indexes into `World.blocks`."""
+
+    levels: Annotated[list[U8], POINTER]  # by cell
+    sources: Annotated[list[int], POINTER]
+    lit: Annotated[list[int], POINTER]  # the cells whose level is not 0, the brightest first
+    source_count: int
+    lit_count: int
+    box: Area  # relative to the world's lowest corner
+    light_changes: I64
+
+
+@record
 class Picture(Record):
     """Belongs to one world. A `Canvas` owns what it points to."""
 
@@ -161,6 +177,7 @@ class Picture(Record):
     depth: Annotated[list[F32], POINTER]
     columns: Annotated[list[ColumnHeights], POINTER]
     frame: Annotated[Frame, POINTER]
+    light: LightMap
     camera: Camera
     viewer: int  # the index of the entity whose eyes or overview it shows
     stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted

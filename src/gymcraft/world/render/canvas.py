@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera, ColumnHeights, Frame, Picture
+from gymcraft.world.render.block_light import MAX_LIT_CELLS
+from gymcraft.world.render.buffers import (
+    EYE_ZOOM,
+    VIEW_DISTANCE,
+    Camera,
+    ColumnHeights,
+    Frame,
+    LightMap,
+    Picture,
+)
 from gymcraft.world.render.frame import draw_frame
 from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.state.level import Level
@@ -58,7 +67,10 @@ class Canvas:
         self._frame = np.zeros(ctypes.sizeof(Frame), np.uint8)
         self.frame = Frame.from_buffer(self._frame.data)
         parts = self.rgb, self.depth, self._columns, self._frame
-        self.picture = Picture(width, height, *(part.ctypes.data for part in parts))
+        cells = math.prod(level.size)
+        self._light = np.zeros(cells, np.uint8), *np.zeros((2, min(cells, MAX_LIT_CELLS)), np.int32)
+        light = LightMap(*(part.ctypes.data for part in self._light))
+        self.picture = Picture(width, height, *(part.ctypes.data for part in parts), light)
 
     def first_person(self, hud: bool = False, gaze: tuple[float, float] | None = None) -> Pixels:
         """From the agent's eyes. `gaze` is a yaw and a pitch in place of the agent's own."""

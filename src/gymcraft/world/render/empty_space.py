@@ -20,16 +20,19 @@ _HIGHEST = 32767
 
 
 @kernel
-def invalidate_caches(w: World, picture: Picture) -> None:
+def invalidate_caches(w: World, picture: Picture) -> tuple[bool, bool]:
+    """Returns whether this may be another world than the last frame's, and whether any block has changed."""
     header = w.header
-    same = picture.block_changes == header.block_changes and picture.seed == header.land.seed
-    if picture.stale or not picture.surveyed or not same:
+    is_new = picture.stale or not picture.surveyed or picture.seed != header.land.seed
+    blocks_changed = is_new or picture.block_changes != header.block_changes
+    if blocks_changed:
         columns = picture.columns
         for index in range(header.area.size_x * header.area.size_z):
             columns[index].known = False
         clear(picture.frame.has_wedge)
     picture.block_changes, picture.seed = header.block_changes, header.land.seed
     picture.stale, picture.surveyed = False, True
+    return is_new, blocks_changed
 
 
 @kernel

@@ -39,6 +39,11 @@ def _vector(axis: Vec3) -> Vector:
 
 
 @kernel
+def _scaled(vector: Vector, factor: float) -> Vector:
+    return Vector(vector.x * factor, vector.y * factor, vector.z * factor)
+
+
+@kernel
 def _to_local(pose: BoxTransform, direction: Vector) -> Vector:
     return Vector(_dot(pose.x, direction), _dot(pose.y, direction), _dot(pose.z, direction))
 
@@ -147,18 +152,20 @@ def _tilt_of(w: World, e: Entity, part: ModelPart) -> float:
 def _draw_entity(w: World, assets: Assets, picture: Picture, e: Entity, feet: Vector, light: float) -> None:
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
     lighting = EntityLighting(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
-    if e.stack.item != 0:
+    if e.type == w.tables.item_type and e.stack.item != 0:
         middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
         pose = _transform(middle, e.age * 0.05 + e.id, 0.0)
         _draw_box(assets, picture, pose, _item_box(assets, e.stack.item), (0, e.stack.item), lighting)
         return
     yaw = math.radians(e.yaw) if e.living else math.atan2(-e.vx, e.vz)
-    body = _transform(feet, yaw, 0.0)
+    body, scale = _transform(feet, yaw, 0.0), 0.5 if e.mind.is_baby else 1.0
     for index in range(assets.models[e.type].start, assets.models[e.type].stop):
         part = assets.parts[index]
         low, high, tilt = part.box.low, part.box.high, part.tilt + _tilt_of(w, e, part)
-        pose = _transform(_from_local(body, Vector(part.pivot[0], part.pivot[1], part.pivot[2])), yaw, tilt)
-        box = Vector(low[0], low[1], low[2]), Vector(high[0], high[1], high[2])
+        pivot = _scaled(Vector(part.pivot[0], part.pivot[1], part.pivot[2]), scale)
+        pose = _transform(_from_local(body, pivot), yaw, tilt)
+        size = 0.75 if e.mind.is_baby and part.moves == HEAD else scale
+        box = _scaled(Vector(low[0], low[1], low[2]), size), _scaled(Vector(high[0], high[1], high[2]), size)
         _draw_box(assets, picture, pose, box, (index, 0), lighting)
         held = held_stack(w, e).item if e.inventory != NONE else 0
         if part.moves == HAND and held != 0:

@@ -7,6 +7,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.render.appearance import CRACK_STAGES, Assets
+from gymcraft.world.render.block_light import update_block_light
 from gymcraft.world.render.buffers import EYE_ZOOM, LANES, VIEW_DISTANCE, Frame, Picture, Vector
 from gymcraft.world.render.empty_space import column_at, invalidate_caches
 from gymcraft.world.render.entities import draw_entities
@@ -44,8 +45,9 @@ def _set_cracks(w: World, agent: Entity, frame: Frame) -> None:
 def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
     """From the picture's camera, whose `far` must be a whole number."""
     frame, depth, far = picture.frame, picture.depth, picture.camera.far
-    invalidate_caches(w, picture)
+    is_new, blocks_changed = invalidate_caches(w, picture)
     _set_axes(w, picture)
+    update_block_light(w, picture, is_new, blocks_changed)
     _set_cracks(w, w.entities[picture.viewer], frame)
     set_sky(w, frame)
     cell = nearest_cell(world_size(w), Vector(frame.eye.x, frame.eye.y, frame.eye.z))

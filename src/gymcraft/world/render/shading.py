@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.world.blocks.light import MAX_LIGHT
 from gymcraft.world.render.appearance import TEXELS, Assets
-from gymcraft.world.render.buffers import LANES, Frame, Picture, Vector
+from gymcraft.world.render.buffers import LANES, Frame, Picture, RayPacket, Vector
 from gymcraft.world.render.colours import (
     clamp,
     colour_at,
@@ -37,10 +38,24 @@ def _light(y: float, roof: int, ground: int, daylight: float, from_agent: float)
     return clamp(sky * daylight, clamp(0.82 - 0.035 * from_agent, 0.36, 0.74), 1.0)
 
 
+@kernel_inlined
+def _with_block_light(light: float, block_light: float) -> float:
+    return light + (1 - light) * clamp(1.25 * block_light, 0.0, 1.0)
+
+
+@kernel_inlined
+def _warmed(colour: int, amount: float) -> int:
+    """Tints a colour as a flame does, by taking away some green and more blue."""
+    return mix(colour, colour - (colour >> 3 & 0x1F00) - (colour >> 1 & 0x7F), amount)
+
+
 @kernel
 def light_at(w: World, picture: Picture, point: Vector, t: float) -> float:
-    column = column_at(w, picture, column_of(world_size(w), nearest_cell(world_size(w), point)))
-    return _light(point.y, column.roof, column.ground, picture.frame.daylight, t - picture.camera.behind)
+    cell = nearest_cell(world_size(w), point)
+    column = column_at(w, picture, column_of(world_size(w), cell))
+    light = _light(point.y, column.roof, column.ground, picture.frame.daylight, t - picture.camera.behind)
+    level = picture.light.levels[index_of(world_size(w), cell)] if cell.y < column.lit_top else 0
+    return _with_block_light(light, level / MAX_LIGHT)
 
 
 @kernel_inlined
@@ -76,12 +91,24 @@ def _locate_hits(frame: Frame, size: Vector) -> None:
         strip.nearness[1][lane] = strength * (near_z if face <= UP else near_y)
 
 
+@kernel_inlined
+def _smooth_block_light(picture: Picture, strip: RayPacket, lane: int) -> float:
+    """That of the cell in front of a hit, blended with the two nearest neighbours unless they are walls."""
+    levels, front = picture.light.levels, strip.front[lane]
+    own, level = levels[front] + 0.0, levels[front] + 0.0
+    for axis in range(2):
+        if not strip.corners[lane] >> axis & 1:
+            weight = strip.nearness[axis][lane] * (0.5 / _CORNER)
+            level += clamp(levels[front + strip.steps[axis][lane]] - own, -1.0, 1.0) * weight
+    return clamp(level / MAX_LIGHT, 0.0, 1.0)
+
+
 @kernel
 def _fetch_texels(w: World, assets: Assets, picture: Picture) -> None:
     frame, blocks, solidity, depth = picture.frame, w.blocks, assets.solidity, picture.depth
     strip, first, dug = frame.strip, frame.strip.first_pixel, frame.dug
     for lane in range(strip.count):
-        cell = strip.cell[lane]
+        cell, strip.block_light[lane] = strip.cell[lane], 0.0
         if cell == NONE:  # an entity, which has its light already, or the sky
             strip.t[lane], strip.glows[lane] = depth[first + lane], 1
             strip.colour[lane] = colour_at(picture, first + lane)
@@ -94,6 +121,8 @@ def _fetch_texels(w: World, assets: Assets, picture: Picture) -> None:
         sides = solidity[blocks[front + one]] & 1 | (solidity[blocks[front + other]] & 1) << 1
         strip.corners[lane] = sides | (solidity[blocks[front + one + other]] & 1) << 2
         depth[first + lane] = strip.t[lane]
+        if strip.height[lane] < column.lit_top:
+            strip.block_light[lane] = _smooth_block_light(picture, strip, lane)
         if cell == dug:
             across, down = texel_coords(
                 strip.face[lane], _within_cell(point_at(ray_of(frame, lane), strip.t[lane]))
@@ -116,11 +145,14 @@ def _apply_light(frame: Frame, far: float, behind: float, section: float) -> Non
         t, y, corners = strip.t[lane], strip.height[lane], strip.corners[lane]
         one, other = strip.nearness[0][lane], strip.nearness[1][lane]
         light = _light(y, strip.roof[lane], strip.ground[lane], daylight, t - behind)
+        warmth = clamp(2.2 * strip.block_light[lane] * (1 - light), 0.0, 1.0)
+        light = _with_block_light(light, strip.block_light[lane])
         side = np.int32(_SIDE_LIGHTS >> 8 * (strip.face[lane] & 7) & 0xFF)
         light *= side * (0.55 / 255 if abs(y - section) < 1e-5 else 1 / 255)
         light *= 1 - (one * other * (1 / _CORNER) if corners == 4 else 0.0)
         light *= (1 - (one if corners & 1 else 0.0)) * (1 - (other if corners & 2 else 0.0))
-        colour = mix(SHADOW, strip.colour[lane], 1.0 if strip.glows[lane] else light)
+        colour = _warmed(strip.colour[lane], 0.0 if strip.glows[lane] else warmth)
+        colour = mix(SHADOW, colour, 1.0 if strip.glows[lane] else light)
         shortening = 1 / math.sqrt(strip.dx[lane] ** 2 + dy * dy + strip.dz[lane] ** 2)
         low = 1 - abs(dy) * shortening
         haze = SHADOW if buried & (t < far) else mix(pole, horizon, low * low * low)

@@ -386,6 +386,7 @@ class Header(Record):
     limits: Limits
     spawn: Annotated[list[int], 3]
     land: TerrainInfo
+    light_changes: I64  # how often a tick or an action has changed the light that a block gives
     ticking: TickingSections
 
 

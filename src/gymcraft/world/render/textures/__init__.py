@@ -19,6 +19,7 @@ from gymcraft.world.render.textures.mobs import model_of
 from gymcraft.world.render.textures.paint import COLUMNS, ROWS, Faces, Image, grainy, noise, transposed
 from gymcraft.world.render.textures.shapes import Boxes, form_of
 from gymcraft.world.tables.blocks import DIRECTIONS
+from gymcraft.world.tables.plants import CROPS
 from gymcraft.world.tables.schema import BORDER, NORTH, SOUTH, Bounds, RowRange
 
 _SOURCES = (
@@ -106,7 +107,7 @@ def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
                 start = next(reversed(spans.values())).stop
                 spans[boxes] = RowRange(start, start + len(boxes))
                 assets.boxes[start : start + len(boxes)] = [Bounds(box[:3], box[3:]) for box in boxes]
-            numbers = textures(name, _variant(values), _orientation(values))
+            numbers = textures(name, _variant(name, values), _orientation(values))
             form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
             glows = block.light[offset % len(block.light)] >= _GLOWS_FROM and "ore" not in name
             row, state = k.BlockModel(form, glows, numbers, spans[boxes]), block.first_state + offset
@@ -115,7 +116,13 @@ def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
             assets.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
 
 
-def _variant(values: dict[str, str]) -> str:
+def _variant(name: str, values: dict[str, str]) -> str:
+    if name in CROPS:
+        return values["age"]
+    if values.get("moisture") == "7":
+        return "moist"
+    if values.get("part") == "head":
+        return f"head {values['facing']}"
     if values.get("half") == "upper":
         return "upper"
     return next((key for key in ("lit", "snowy") if values.get(key) == "true"), "")

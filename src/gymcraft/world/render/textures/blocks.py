@@ -34,6 +34,7 @@ from gymcraft.world.render.textures.paint import (
     shaded,
     transposed,
 )
+from gymcraft.world.tables.plants import CROPS
 
 _IGNORED_AFFIXES = (
     r"^(waxed|infested|suspicious|petrified|attached|trapped)_|wall_(?=torch|skull|head|fan|banner)"
@@ -51,8 +52,13 @@ _CARVED = "........ ........ .kk..kk. .kk..kk. ........ .kkkkkk. .k.kk.k. ......
 
 @functools.cache
 def block_faces(name: str, variant: str = "") -> Faces:
-    """`variant` is "lit", "snowy" or "upper". Slabs, stairs and the like use their base block's faces."""
+    """Slabs, stairs and the like use their base block's faces.
+
+    `variant` is "lit", "snowy", "upper", "moist", a crop's age, or "head" and the way that a bed faces.
+    """
     name = re.sub(_IGNORED_AFFIXES, "", name)
+    if name in CROPS:
+        return faces(_crop(name, int(variant or 7)))
     if special := _furniture(name, variant) or _ground(name, variant) or _wooden(name, variant):
         return special
     if (image := _material(name, variant)) is not None:
@@ -67,9 +73,27 @@ def block_faces(name: str, variant: str = "") -> Faces:
     return faces(_stone_variant(name))
 
 
+def _crop(name: str, age: int) -> Image:
+    """It grows taller with its age. Ripe wheat is golden, and the other crops then show their roots."""
+    growth = min(1.0, age / (3 if name == "beetroots" else 7))
+    if name == "wheat":
+        return p.blades("d8b848" if growth == 1 else "7cb83c", 4 + 10 * growth)
+    leaves = p.blades("58b838", 4 + 6 * growth)
+    root = {"carrots": "f08820", "potatoes": "d8b464", "beetroots": "a82844"}[name]
+    return over(leaves, (ROWS > 12) & (COLUMNS % 5 > 1), grainy(root)) if growth == 1 else leaves
+
+
+def _bed(colour: str, variant: str) -> Faces:
+    blanket = grainy(colour, 0.04, 2)
+    pillows = {"north": ROWS < 8, "south": ROWS > 7, "west": COLUMNS < 8, "east": COLUMNS > 7}
+    top = over(blanket, pillows[variant.split()[1]], grainy("ecece4", 0.02)) if variant else blanket
+    return faces(over(blanket, ROWS > 10, grainy(_OAK)), top, p.planks(_OAK))
+
+
 def _ground(name: str, variant: str) -> Faces | None:
     if name == "farmland":
-        return faces(block_faces("dirt")[0], shaded(grainy("5c3c22"), 1 - 0.25 * (ROWS % 4 == 0)))
+        colour = "54361e" if variant == "moist" else "8c6440"
+        return faces(block_faces("dirt")[0], shaded(grainy(colour), 1 - 0.25 * (ROWS % 4 == 0)))
     if name not in _TURF:
         return None
     soil = block_faces("netherrack")[0] if "nylium" in name else p.speckled(DIRT, "6a4a30")
@@ -126,7 +150,7 @@ def _dyed(colour: str, thing: str) -> Image | None:
         return (grainy(colour, 0.02) + block_faces("terracotta")[0]) / 2
     if thing == "glazed_terracotta":
         return over(flat(colour), (RING + (ROWS + COLUMNS) // 8) % 3 == 0, flat("e8e4d4"))
-    if thing in ("wool", "carpet", "bed", "banner", "concrete_powder"):
+    if thing in ("wool", "carpet", "banner", "concrete_powder"):
         return grainy(colour, 0.04, 2)
     return grainy(colour, 0.01) if thing in ("concrete", "candle", "shulker_box") else None
 
@@ -166,6 +190,8 @@ def _furniture(name: str, variant: str) -> Faces | None:
         plate = bevelled(p.rock(colour), 0.3)
         front = drawn(mouth, plate, k="1c1a1a", f="ff7818", y="ffd848")
         return faces(bevelled(p.cobbles(colour), 0.3), plate, front=front)
+    if name.endswith("_bed"):
+        return _bed(DYES[name.removesuffix("_bed")], variant)
     if name == "chest":
         lid = shaded(grainy("b07c30", 0.05, 5), np.where(RING > 5, 0.45, 1.0))
         side = shaded(lid, np.where((ROWS == 6) & (RING < 6), 0.4, 1.0))

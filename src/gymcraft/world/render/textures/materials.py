@@ -81,8 +81,8 @@ leaves 62902c: azalea azalea_leaves big_dripleaf lily_pad
 speckled 62902c d078d8: flowering_azalea flowering_azalea_leaves; soil 5c9424: bamboo
 soil 886c5c: pointed_dripstone; blades 68ac40: short_grass tall_grass bamboo_sapling
 blades 4c9040: fern large_fern small_dripleaf; blades 94682c: dead_bush hanging_roots
-blades 348c30: seagrass tall_seagrass; blades c8b048: wheat
-blades 48a030: carrots potatoes beetroots torchflower_crop pitcher_crop pumpkin_stem melon_stem
+blades 348c30: seagrass tall_seagrass
+blades 48a030: torchflower_crop pitcher_crop pumpkin_stem melon_stem
 blades 901820: nether_wart crimson_roots; blades 18947c: warped_roots nether_sprouts
 blades b088e8: amethyst_cluster large_amethyst_bud medium_amethyst_bud small_amethyst_bud
 stalks 94c864: sugar_cane; stalks 548430: kelp kelp_plant big_dripleaf_stem cave_vines cave_vines_plant
