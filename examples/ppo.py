@@ -2,6 +2,8 @@
 
 pip install ".[sb3]"
 python examples/ppo.py gymcraft/ChopTree-v0 --minutes 10
+
+For the benchmark gymcraft/Survival-v0, see ppo_survival.py.
 """
 
 import argparse
@@ -106,6 +108,8 @@ if __name__ == "__main__":
     parser.add_argument("env_id", nargs="?", default="gymcraft/ChopTree-v0")
     parser.add_argument("--minutes", type=float, default=10)
     arguments = parser.parse_args()
+    if "Survival" in arguments.env_id:
+        parser.error("Survival has a score and cannot be won; use examples/ppo_survival.py")
     model, _ = train(arguments.env_id, arguments.minutes)
     print(
         "On unseen seeds PPO wins {:.0%}, and a random policy {:.0%}.".format(

@@ -2,10 +2,12 @@ import json
 import os
 import shutil
 import signal
+import statistics
 import subprocess
 import sys
 import threading
 import time
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -14,6 +16,7 @@ from support.chat_server import KEY, chat_server, dead_address
 from support.playing import IRON_BY_SKILLS, reply
 from support.terminal import PROGRAM, refusal
 
+from gymcraft.cli.commands.evaluate_sweep import read_seeds
 from gymcraft.runs import read_trace
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "sweep-v1"
@@ -75,9 +78,8 @@ def test_a_sweep_plays_every_combination_and_later_only_what_is_missing(gymcraft
         ("good", 1),
     ]
     bad, good, planner = (line.split()[1:] for line in out.splitlines()[1:4])
-    assert (bad[:4], bad[-1], good[:5]) == (
-        ["../<Bad>:7b", "4", "0%", "0-49%"], "100%", ["good", "4", "100%", "51-100%", "16.00"]
-    )  # fmt: skip
+    assert (bad[:5], bad[-1]) == (["../<Bad>:7b", "skills", "4", "0%", "0-49%"], "100%")
+    assert good[:6] == ["good", "skills", "4", "100%", "51-100%", "16.00"] and "same world" not in out
     assert planner[:4] == ["planner", "3", "100%", "44-100%"] and "not finished the same seeds" in out
     for row in rows():
         assert vars(read_trace(Path("out", row["trace"])).result).items() <= (row | {"agents": {}}).items()
@@ -106,6 +108,53 @@ def test_a_providers_failure_is_kept_apart_and_played_on_the_next_run(gymcraft):
         code, out, _ = gymcraft(f"{command} {llm(server)} --param temperature=0")
     assert (code, len(server.requests), [row["seed"] for row in rows()]) == (0, 3, list(range(8)))
     assert not Path("out/unfinished.jsonl").exists()
+    one_world, two_addresses = json.loads(out)["warnings"]
+    assert "same world" in one_world and "shuffle=true" in one_world
+    assert "The name m stands for" in two_addresses and server.url in two_addresses
+
+
+def test_survival_has_a_score_and_a_row_for_each_tier(gymcraft):
+    command = (
+        "eval survival chop_tree --out out --workers 1 --seeds 0-2 --option max_ticks=900 --option size=32"
+    )
+    code, out, _ = gymcraft(f"{command} --agent planner --agent blind --tier raw --tier skills --json")
+    summary = json.loads(out)
+    scores = {(each["task"], each["agent"], each["tier"]): each for each in summary["scores"]}
+    assert (code, len(scores), summary["warnings"]) == (0, 6, [])
+    assert {row.get("tier") for row in rows()} == {"raw", "skills", None}
+    assert len({row["trace"] for row in rows()}) == 18
+
+    planner = scores["survival", "planner", None]
+    played = [row for row in rows() if (row["task"], row["agent"]) == ("survival", "planner")]
+    rates = [sum(name in row["milestones"] for row in played) / 3 for name in planner["achievement_rates"]]
+    assert len(rates) == 40 and rates == list(planner["achievement_rates"].values())
+    assert 0 < planner["score"] == pytest.approx(statistics.geometric_mean(1 + 100 * r for r in rates) - 1)
+    assert {(row["reason"], row["ticks"]) for row in played} == {("out_of_ticks", 900)}
+    assert planner["success_rate"] is None and scores["chop_tree", "planner", None]["score"] is None
+
+    table = gymcraft(command)[1]
+    assert "Score" in table and "{:.1f}-{:.1f}".format(*planner["score_interval"]) in table
+    report = Path("out/report.html").read_text("utf-8")
+    assert "blind (skills)" in report and "wear full iron armor" in report
+
+
+def test_a_split_is_the_published_seeds():
+    assert read_seeds(None, "train") == list(range(1000))
+    assert read_seeds(None, " Test") == list(range(1_000_000, 1_000_100))
+
+
+def test_a_sweep_from_before_the_tiers_goes_on_and_keeps_its_traces(gymcraft):
+    shutil.copytree(SAMPLE.with_name("sweep-v2"), "out")
+    [stored] = rows()
+    trace = Path("out", stored["trace"]).read_bytes()
+    with chat_server(miner) as server:
+        command = (
+            f"eval iron_mining --seeds 0-1 --max-steps 4 --out out --model scripted --base-url {server.url}"
+        )
+        assert gymcraft(f"{command} --skills")[0] == 0 and len(server.requests) == 1
+        assert gymcraft(f"{command} --tier raw")[0] == 0
+    assert [(row["tier"], row["seed"]) for row in rows()] == list(product(("raw", "skills"), (0, 1)))
+    assert rows()[2] == stored | {"tier": "skills"} and Path("out", stored["trace"]).read_bytes() == trace
 
 
 def test_with_no_network_a_model_is_soon_left_and_the_others_go_on(gymcraft):
@@ -224,6 +273,10 @@ def test_the_sample_folder_goes_on_however_an_editor_saved_it(gymcraft, encoding
 @pytest.mark.parametrize(
     ("flags", "cure"),
     [
+        ("", "--split test"),
+        ("--split tset", "did you mean 'test'"),
+        ("--split train --seeds 0", "drop one"),
+        ("--seeds 0 --agent blind --tier raw --tier asisted", "did you mean 'assisted'"),
         ("--seeds 5-1", "such as 0-99"),
         ("--seeds 0-2000000000", "at most 100,000"),
         ("--seeds 0 --option sise=48", "did you mean 'size'"),

@@ -10,8 +10,11 @@ from gymcraft.cli.options import common as flags
 
 def evaluate(
     names: Annotated[list[str], Argument(metavar="TASK...", help=flags.TASK_HELP)],
-    seeds: Annotated[str, Option(metavar="A-B", help="Such as 0-99, or 1,5,10-19.")],
     out: Annotated[Path, Option(metavar="DIR", help="A later run plays only what this folder lacks.")],
+    seeds: Annotated[str | None, Option(metavar="A-B", help="Such as 0-99, or 1,5,10-19.")] = None,
+    split: Annotated[
+        str | None, Option(metavar="train|test", help="The published seeds, in place of --seeds.")
+    ] = None,
     agents: Annotated[
         list[str] | None,
         Option(
@@ -38,7 +41,9 @@ def evaluate(
     base_url: flags.BaseUrlFlag = None,
     api_key: flags.ApiKeyFlag = None,
     params: flags.ParamsFlag = None,
-    tier: flags.TierFlag = None,
+    tiers: Annotated[
+        list[str] | None, Option("--tier", metavar="TIER", help=f"May be repeated. {flags.TIER_HELP}")
+    ] = None,
     skills: flags.Skills = False,
     images: flags.Images = False,
     append_only: flags.AppendOnly = False,
@@ -52,14 +57,15 @@ def evaluate(
     from gymcraft.cli.options.key_values import with_agents
     from gymcraft.runs.sweep.planning import Sweep
 
+    tier = tiers[0] if tiers else None
     llm = flags.AgentModelFlags(
         prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries, tier, images
     )
     others = read_others(other_agent, other_model, llm)
     sweep = Sweep(
         read_sweep_tasks(names, with_agents(options, agent_count), max_steps),
-        read_agent_specs(agents or ["llm" if models else "planner"], models or [], llm, others),
-        read_seeds(seeds),
+        read_agent_specs(agents or ["llm" if models else "planner"], models or [], tiers or [], llm, others),
+        read_seeds(seeds, split),
         read_limits(goal, max_steps, max_tokens, max_seconds),
     )
     if not run_sweep(sweep, out, workers, ray, as_json):

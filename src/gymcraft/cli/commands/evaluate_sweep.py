@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from rich import progress
@@ -20,12 +22,13 @@ from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec, agent_label, normalize_agent_name
 from gymcraft.runs.sweep import scores
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, open_folder
-from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask
+from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask, model_addresses
 from gymcraft.runs.sweep.ray_workers import RayWorkers
 from gymcraft.runs.sweep.report import report_file, write_report
 from gymcraft.runs.sweep.running import SweepRunner
 from gymcraft.runs.sweep.workers import LocalWorkers, Workers
 from gymcraft.tasks.registry import find_task
+from gymcraft.tasks.splits import SPLITS
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import absolute_reference
 from gymcraft.util.text import escape_controls
@@ -34,7 +37,16 @@ _MAX_DEFAULT_WORKERS = 8  # each needs its own memory, and a share of the provid
 _MAX_WORKERS = 60 if sys.platform == "win32" else 256  # Windows waits on at most 63 pipes
 
 
-def read_seeds(text: str) -> list[int]:
+def read_seeds(text: str | None, split: str | None) -> list[int]:
+    """From --seeds or --split."""
+    if split is not None:
+        if text is not None:
+            raise BadInputError("--seeds and --split both choose the seeds; drop one")
+        if (name := split.strip().lower()) not in SPLITS:
+            raise unknown("split", name, SPLITS)
+        return list(SPLITS[name])
+    if text is None:
+        raise BadInputError("choose the seeds, with --seeds 0-99, --split train or --split test")
     seeds: dict[int, None] = {}
     for part in re.split("[,，]", text):
         found = re.fullmatch(r"\s*(\d{1,10})\s*(?:-\s*(\d{1,10})\s*)?", part)
@@ -62,16 +74,20 @@ def read_sweep_tasks(names: list[str], pairs: list[str], max_steps: int | None) 
 
 
 def read_agent_specs(
-    agents: list[str], models: list[str], flags: AgentModelFlags, others: AgentSpec | None
-) -> dict[tuple[str, str], AgentSpec]:
+    agents: list[str], models: list[str], tiers: list[str], flags: AgentModelFlags, others: AgentSpec | None
+) -> dict[tuple[str, str, str], AgentSpec]:
     refuse_unused_llm_flags(agents, bool(models), flags, others)
     if "human" in (*map(normalize_agent_name, agents), others and others.agent):
         raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
-    specs: dict[tuple[str, str], AgentSpec] = {}
+    if others and others.tier and len(tiers) > 1:
+        raise BadInputError("the other agents must be the same in every row; give one --tier with them")
+    specs: dict[tuple[str, str, str], AgentSpec] = {}
+    flags_by_tier = [replace(flags, tier=tier) for tier in tiers] or [flags]
     for agent in map(normalize_agent_name, agents):
-        for model in models if agent == "llm" and models else [""]:
-            spec = with_others(read_agent_spec(agent, model, flags), others, flags)
-            name = agent_label(agent), model.strip() or (spec.model.model if spec.model else "")
+        for model, chosen in product(models if agent == "llm" and models else [""], flags_by_tier):
+            spec = with_others(read_agent_spec(agent, model, chosen), others, chosen)
+            model_name = model.strip() or (spec.model.model if spec.model else "")
+            name = agent_label(agent), model_name, spec.tier or ""
             if specs.setdefault(name, spec) != spec:
                 raise BadInputError(f"two of the agents are named {name[0]}; rename one")
     return specs
@@ -100,6 +116,7 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
             if conflict:
                 raise _other_rules_error(folder, conflict)
             return True
+        config.addresses = model_addresses(missing)
         folder.save_config(config)
         folder.sort_files()
         if missing and ray is not None:
@@ -155,14 +172,17 @@ def _progress(done: int, total: int) -> Iterator[Callable[[ResultRow | Unfinishe
 def _show(folder: SweepFolder, as_json: bool) -> None:
     if as_json:
         print_json(scores.summary(folder))
+        for warning in scores.comparison_warnings(folder):
+            print(escape_controls(warning), file=sys.stderr)
         return
     rows = [[escape_controls(cell) for cell in row] for row in scores.table_rows(scores.scores_of(folder))]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         cells = (
-            cell + gap if at < 2 else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+            cell + gap if heading in scores.TEXT_COLUMNS else gap + cell
+            for heading, cell, gap in zip(rows[0], row, gaps, strict=True)
         )
         print("  ".join(cells).rstrip())
-    print("", *map(escape_controls, scores.team_notes(folder)), *scores.comparison_warnings(folder), sep="\n")
+    print("", *map(escape_controls, scores.team_notes(folder) + scores.comparison_warnings(folder)), sep="\n")
     print(f"Report: {folder.path / 'report.html'}", flush=True)

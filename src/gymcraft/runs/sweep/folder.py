@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -23,6 +23,8 @@ from gymcraft.util.text import read_text
 
 _FORMAT, _VERSION = "gymcraft-sweep", 2
 _MAX_CONFIG_BYTES = 32 << 20
+# These describe a task, and follow from its settings. "skills" was a setting before each row had its tier.
+NOT_COMPARED = ("milestones", "has_score", "has_one_world", "skills")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +33,11 @@ class KeyedRow:
     agent: str
     model: str = ""
     seed: int
+    tier: str = ""
 
     @property
     def key(self) -> EpisodeKey:
-        return EpisodeKey(self.task, self.agent, self.model, self.seed)
+        return EpisodeKey(self.task, self.agent, self.model, self.seed, self.tier)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +62,7 @@ class SweepConfig:
     agents: dict[str, dict[str, Any]] = field(default_factory=dict)
     gymcraft_versions: list[str] = field(default_factory=list)
     rules_versions: list[int] = field(default_factory=list)
+    addresses: dict[str, list[str]] = field(default_factory=dict)  # at which each model has played
 
 
 _Line = TypeVar("_Line", ResultRow, UnfinishedRow)
@@ -69,10 +73,11 @@ class SweepFolder:
         self.path = path
         self._results, self._unfinished = path / "results.jsonl", path / "unfinished.jsonl"
         self.config = self._read_config()
-        self.rows = _read(self._results, ResultRow)
+        self.rows = self._read(self._results, ResultRow)
         self.unfinished = {
-            k: v for k, v in _read(self._unfinished, UnfinishedRow).items() if k not in self.rows
+            k: v for k, v in self._read(self._unfinished, UnfinishedRow).items() if k not in self.rows
         }
+        self._trace_folder_tiers = {row.trace.rpartition("/")[0]: row.tier for row in self.rows.values()}
 
     @property
     def rules_versions(self) -> list[int]:
@@ -81,8 +86,8 @@ class SweepFolder:
 
     def result_of_other_rules(self, keys: Iterable[EpisodeKey]) -> ResultRow | None:
         """A result of other rules than today's, which would share its score with one of these episodes."""
-        others = {key[:3]: row for key, row in self.rows.items() if row.rules_version != RULES_VERSION}
-        return next((others[key[:3]] for key in keys if key[:3] in others), None)
+        others = {key.group: row for key, row in self.rows.items() if row.rules_version != RULES_VERSION}
+        return next((others[key.group] for key in keys if key.group in others), None)
 
     def check_config(self, config: SweepConfig, any_task_version: bool = False) -> None:
         """Raises if the settings differ from those that the existing results were run with."""
@@ -94,7 +99,7 @@ class SweepFolder:
                 settings = json.loads(json.dumps(new[name]))
                 if any_task_version:
                     settings["version"] = old[name].get("version")
-                if change := _first_change(old[name], settings):
+                if change := _first_change(old[name], settings, NOT_COMPARED):
                     raise BadInputError(
                         f"{self.path} has results of the {kind} {name} with {change}; "
                         "give the same settings, or another --out"
@@ -104,7 +109,13 @@ class SweepFolder:
         """Checks and stores the settings."""
         self.check_config(config)
         self.config.tasks |= config.tasks
-        self.config.agents |= config.agents
+        for name, settings in config.agents.items():
+            stored = self.config.agents.get(name, {})
+            self.config.agents[name] = settings | ({"skills": True} if stored.get("skills") else {})
+        for model, addresses in config.addresses.items():
+            has_played = any(key.model == model for key in self.rows)
+            earlier = self.config.addresses.get(model, []) if has_played else []
+            self.config.addresses[model] = sorted({*earlier, *addresses})
         self.config.gymcraft_versions = sorted({*self.config.gymcraft_versions, *config.gymcraft_versions})
         self.config.rules_versions = sorted({*self.rules_versions, *config.rules_versions})
         fields = {"format": _FORMAT, "version": _VERSION, **vars(self.config)}
@@ -112,7 +123,7 @@ class SweepFolder:
         write_atomically(self.path / "sweep.json", text.encode("utf-8", "backslashreplace"))
 
     def add(self, key: EpisodeKey, outcome: SweepOutcome) -> None:
-        first = self.path / "traces" / key.task / _file_name(key) / f"seed-{key.seed}.jsonl"
+        first = self.path / self._trace_folder(key) / f"seed-{key.seed}.jsonl"
         first.parent.mkdir(parents=True, exist_ok=True)
         for trial, data in enumerate(outcome.traces, 1):
             last = numbered_path(first, trial)
@@ -133,6 +144,23 @@ class SweepFolder:
             _write(self._unfinished, self.unfinished)
         else:
             self._unfinished.unlink(missing_ok=True)
+
+    def _trace_folder(self, key: EpisodeKey) -> str:
+        """Before there were tiers, the folder with the plain name held traces with skills too."""
+        plain = f"traces/{key.task}/{_file_name(key)}"
+        if key.tier in ("", "raw") and self._trace_folder_tiers.get(plain, key.tier) == key.tier:
+            return plain
+        return f"{plain}.{key.tier}"
+
+    def _read(self, path: Path, kind: type[_Line]) -> dict[EpisodeKey, _Line]:
+        lines = (build(kind, fields, f"line {number} of {path}") for number, fields in read_lines(path))
+        return {line.key: line for line in map(self._with_tier, lines)} if path.exists() else {}
+
+    def _with_tier(self, line: _Line) -> _Line:
+        """A model's line from before there were tiers has the one that the folder's settings imply."""
+        if line.tier or not line.model:
+            return line
+        return replace(line, tier="skills" if self.config.agents.get(line.agent, {}).get("skills") else "raw")
 
     def _read_config(self) -> SweepConfig:
         file = self.path / "sweep.json"
@@ -166,29 +194,32 @@ def open_folder(path: Path) -> Iterator[SweepFolder]:
         raise GymCraftError(f"cannot use {error.filename or path}: {error.strerror or error}") from None
 
 
-def _read(path: Path, kind: type[_Line]) -> dict[EpisodeKey, _Line]:
-    lines = (build(kind, fields, f"line {number} of {path}") for number, fields in read_lines(path))
-    return {line.key: line for line in lines} if path.exists() else {}
+def in_order(keys: Iterable[EpisodeKey]) -> list[EpisodeKey]:
+    return sorted(keys, key=lambda key: (key.group, key.seed))
 
 
 def _write(path: Path, lines: dict[EpisodeKey, _Line]) -> None:
-    write_atomically(path, b"".join(_line(lines[key]) for key in sorted(lines)))
+    write_atomically(path, b"".join(_line(lines[key]) for key in in_order(lines)))
 
 
 def _line(line: KeyedRow) -> bytes:
     fields = line.key._asdict() | json_fields(line)
     if fields.get("rules_version") == 1:  # a line of format 1 stays as it was written
-        del fields["rules_version"]
+        del fields["rules_version"], fields["tier"]
+    elif not line.tier:
+        del fields["tier"]
     return encode_line(fields)
 
 
-def _first_change(old: dict[str, Any], new: dict[str, Any]) -> str:
+def _first_change(old: dict[str, Any], new: dict[str, Any], ignored: tuple[str, ...] = ()) -> str:
     for name in {**old, **new}:
         before, now = old.get(name), new.get(name)
+        if name in ignored:
+            continue
         if isinstance(before, dict) and isinstance(now, dict):
             if change := _first_change(before, now):
                 return change
-        elif before != now and name != "milestones":
+        elif before != now:
             shown = [
                 "unset" if each is None else json.dumps(each, ensure_ascii=False) for each in (before, now)
             ]

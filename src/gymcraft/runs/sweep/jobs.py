@@ -21,10 +21,16 @@ class EpisodeKey(NamedTuple):
     agent: str
     model: str  # empty for other agents
     seed: int
+    tier: str = ""  # of a model or the blind agent
 
     @property
     def player(self) -> str:
         return self.model or self.agent
+
+    @property
+    def group(self) -> tuple[str, str, str, str]:
+        """The episodes of a group share a row of the table."""
+        return self.task, self.agent, self.model, self.tier
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Expands a sweep into jobs, and collects the settings that its results depend on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import BUILT_IN, AgentSpec, EpisodeLimits, agent_label, source_digest
 from gymcraft.runs.sweep.folder import SweepConfig
 from gymcraft.runs.sweep.jobs import EpisodeKey, SweepJob
+from gymcraft.runs.sweep.seed_check import has_one_world
 from gymcraft.runs.versions import current_release
 from gymcraft.tasks import Task
 from gymcraft.util.errors import BadInputError
@@ -25,7 +26,7 @@ class SweepTask(NamedTuple):
 @dataclass(frozen=True)
 class Sweep:
     tasks: Sequence[SweepTask]
-    agent_specs: dict[tuple[str, str], AgentSpec]  # by agent and model, as the results name them
+    agent_specs: dict[tuple[str, str, str], AgentSpec]  # by agent, model and the tier that was asked for
     seeds: Sequence[int]
     limits: EpisodeLimits
 
@@ -42,11 +43,11 @@ class Sweep:
 
     def jobs(self) -> Iterator[SweepJob]:
         """Ordered by seed, so that an interrupted sweep has run every agent about equally often."""
-        templates = [
-            SweepJob(EpisodeKey(task.name, *name, 0), source, spec, spec.setup(task, 0, options, self.limits))
-            for source, task, options in self.tasks
-            for name, spec in self.agent_specs.items()
-        ]
+        templates = []
+        for source, task, options in self.tasks:
+            for (agent, model, _), spec in self.agent_specs.items():
+                key = EpisodeKey(task.name, agent, model, 0, spec.tier_for(task) or "")
+                templates.append(SweepJob(key, source, spec, spec.setup(task, 0, options, self.limits)))
         for job in templates:
             job.agent_spec.check_team(job.setup)
         if self._others and not any(job.setup.agents for job in templates):
@@ -64,7 +65,7 @@ class Sweep:
     def config(self) -> SweepConfig:
         """The sweep's settings. This resets each task once, so that not every worker compiles the engine."""
         tasks = {entry.task.name: self._task_config(entry) for entry in self.tasks}
-        agents = {agent: self._agent_config(spec) for (agent, _), spec in self.agent_specs.items()}
+        agents = {agent: self._agent_config(spec) for (agent, _, _), spec in self.agent_specs.items()}
         return SweepConfig(tasks, agents, [current_release()], [RULES_VERSION])
 
     def _task_config(self, entry: SweepTask) -> dict[str, Any]:
@@ -80,19 +81,31 @@ class Sweep:
             "max_steps": limits.max_steps or options.get("max_steps"),
             "milestones": list(info.get("milestones", ())),
         }
+        if task.has_score(options) and not limits.goal:
+            config["has_score"] = True
+        if has_one_world(task, entry.options):
+            config["has_one_world"] = True
         if (others := self._others) and options["agents"] > 1:
             name = others.model.model if others.model else agent_label(others.agent)
             config["others"] = {"name": name, **self._agent_config(others)}
+            if tier := others.tier_for(task):
+                config["others"]["tier"] = tier
         return config
 
     def _agent_config(self, spec: AgentSpec) -> dict[str, Any]:
         config: dict[str, Any] = {"max_seconds": self.limits.max_seconds}
         if spec.model:
             config |= {name: getattr(spec, name) for name in ("prompt", "append_only", "trials")}
-            config["skills"] = spec.tier == "skills"
+            config |= {"images": True} if spec.images else {}
             config["params"] = spec.model.without_key(dict(spec.model.params))
         elif spec.agent not in BUILT_IN:
             config["source"] = source_digest(spec.agent)
         else:
             return config
         return config | {"max_tokens": self.limits.max_tokens}
+
+
+def model_addresses(jobs: Iterable[SweepJob]) -> dict[str, list[str]]:
+    """Where each model of these jobs is served."""
+    models = {job.key.model: job.agent_spec.model for job in jobs}
+    return {name: [model.without_key(model.address)] for name, model in models.items() if model}

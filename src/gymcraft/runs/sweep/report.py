@@ -10,8 +10,15 @@ from typing import Any
 from gymcraft.runs import pages
 from gymcraft.runs.descriptions import REASONS
 from gymcraft.runs.outputs import OutputFile
-from gymcraft.runs.sweep.folder import SweepFolder
-from gymcraft.runs.sweep.scores import Score, comparison_warnings, scores_of, table_rows, team_notes
+from gymcraft.runs.sweep.folder import NOT_COMPARED, SweepFolder
+from gymcraft.runs.sweep.scores import (
+    TEXT_COLUMNS,
+    Score,
+    comparison_warnings,
+    scores_of,
+    table_rows,
+    team_notes,
+)
 
 _LISTED_LOSSES = 50  # for each task and player
 
@@ -29,12 +36,14 @@ def write_report(folder: SweepFolder) -> None:
         episodes=len(folder.rows),
         rules_versions=folder.rules_versions,
         table=table_rows(scores),
+        text_columns=TEXT_COLUMNS,
         warnings=comparison_warnings(folder),
         team_notes=team_notes(folder),
         problems=Counter(each.message for each in folder.unfinished.values() if each.message).most_common(10),
         tasks=[task for task in tasks if task["scores"]],
         config=folder.config,
         reason_names=REASONS,
+        derived=NOT_COMPARED,
         listed=_LISTED_LOSSES,
     )
     report_file(folder.path).save(page)
@@ -46,13 +55,12 @@ def _task(name: str, scores: list[Score], folder: SweepFolder) -> dict[str, Any]
     return {
         "name": name,
         "scores": scores,
+        "has_score": any(score.achievements for score in scores),
         "milestones": list(dict.fromkeys([*known, *(each for score in scores for each in score.milestones)])),
         "reasons": [reason for reason in REASONS if any(reason in score.reasons for score in scores)],
-        "invalid": [
-            (s.player, rate) for s in scores if (rate := s.stats()["invalid_reply_rate"]) is not None
-        ],
-        "steps": _boxes([(score.player, score.steps) for score in scores]),
-        "tokens": _boxes([(score.player, score.tokens) for score in scores if score.tokens]),
+        "invalid": [(s.label, rate) for s in scores if (rate := s.stats()["invalid_reply_rate"]) is not None],
+        "steps": _boxes([(score.label, score.steps) for score in scores]),
+        "tokens": _boxes([(score.label, score.tokens) for score in scores if score.tokens]),
     }
 
 

@@ -5,12 +5,22 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from gymcraft.rules.version import RULES_VERSION
-from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow
+from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, in_order
+from gymcraft.tasks import AchievementScore, achievement_score
 
+TEXT_COLUMNS = ("Task", "Player", "Tier")  # the others hold numbers
 _Z = statistics.NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(wins: int, count: int) -> tuple[float, float]:
+    """A rate's 95% interval. Unlike the normal one, it holds for few episodes and for rates near 0 or 1."""
+    spread = _Z * math.sqrt(wins * (count - wins) / (count or 1) + _Z**2 / 4)
+    low, high = ((wins + _Z**2 / 2 + side * spread) / (count + _Z**2) for side in (-1, 1))
+    return max(0.0, round(low, 9)), min(1.0, round(high, 9))
 
 
 @dataclass
@@ -18,7 +28,9 @@ class Score:
     task: str
     agent: str
     model: str
+    tier: str
     rules_version: int
+    achievements: Sequence[str] = ()  # of a task that is scored by them, and cannot be won
     rows: list[ResultRow] = field(default_factory=list)
     unfinished: list[UnfinishedRow] = field(default_factory=list)
 
@@ -27,16 +39,29 @@ class Score:
         return self.model or self.agent
 
     @property
+    def label(self) -> str:
+        return f"{self.player} ({self.tier})" if self.tier else self.player
+
+    @property
     def wins(self) -> int:
         return sum(row.success for row in self.rows)
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% Wilson interval. Unlike the normal one, it holds for few episodes and rates near 0 or 1."""
-        wins, count = self.wins, len(self.rows)
-        spread = _Z * math.sqrt(wins * (count - wins) / (count or 1) + _Z**2 / 4)
-        low, high = ((wins + _Z**2 / 2 + side * spread) / (count + _Z**2) for side in (-1, 1))
-        return max(0.0, round(low, 9)), min(1.0, round(high, 9))
+        return wilson_interval(self.wins, len(self.rows))
+
+    @cached_property
+    def by_achievements(self) -> AchievementScore | None:
+        if not (self.achievements and self.rows):
+            return None
+        return achievement_score(
+            {name: name in row.milestones for name in self.achievements} for row in self.rows
+        )
+
+    @property
+    def achievement_intervals(self) -> dict[str, tuple[float, float]]:
+        reached = self.milestones
+        return {name: wilson_interval(reached[name], len(self.rows)) for name in self.achievements}
 
     @property
     def reasons(self) -> Counter[str]:
@@ -72,9 +97,11 @@ class Score:
             "task": self.task,
             "agent": self.agent,
             "model": self.model,
+            "tier": self.tier or None,
             "rules_version": self.rules_version,
-            **_totals(rows, self.unfinished),
-            "interval": self.interval,
+            **_totals([self]),
+            "interval": None if self.achievements else self.interval,
+            **self._achievement_stats(),
             "mean_reward": _ratio(math.fsum(row.reward for row in rows), len(rows)),
             "median_steps": statistics.median(self.steps) if rows else None,
             "median_tokens": statistics.median(self.tokens) if self.tokens else None,
@@ -86,15 +113,27 @@ class Score:
             "milestones": dict(self.milestones),
         } | ({"success_by_agent": rates} if (rates := self.success_by_agent) else {})
 
+    def _achievement_stats(self) -> dict[str, Any]:
+        if not (found := self.by_achievements):
+            return {"score": None}
+        return {
+            "score": found.score,
+            "score_interval": found.interval,
+            "achievement_rates": found.rates,
+            "achievement_intervals": self.achievement_intervals,
+        }
+
 
 def scores_of(folder: SweepFolder) -> list[Score]:
     """No score has results of two versions of the rules, even if their files were joined by hand."""
-    scores: dict[tuple[str, str, str, int], Score] = {}
-    versions = {key[:3]: row.rules_version for key, row in folder.rows.items()}
-    for key in sorted([*folder.rows, *folder.unfinished]):
+    scores: dict[tuple[str, str, str, str, int], Score] = {}
+    versions = {key.group: row.rules_version for key, row in folder.rows.items()}
+    for key in in_order([*folder.rows, *folder.unfinished]):
         row = folder.rows.get(key)
-        name = *key[:3], row.rules_version if row else versions.get(key[:3], RULES_VERSION)
-        score = scores.setdefault(name, Score(*name))
+        name = *key.group, row.rules_version if row else versions.get(key.group, RULES_VERSION)
+        task = folder.config.tasks.get(key.task, {})
+        achievements = task.get("milestones", ()) if task.get("has_score") else ()
+        score = scores.setdefault(name, Score(*name, achievements))
         if row:
             score.rows.append(row)
         else:
@@ -103,10 +142,11 @@ def scores_of(folder: SweepFolder) -> list[Score]:
 
 
 def summary(folder: SweepFolder) -> dict[str, Any]:
-    totals = _totals(list(folder.rows.values()), list(folder.unfinished.values()))
+    scores = scores_of(folder)
+    totals = _totals(scores)
     if len(folder.rules_versions) > 1:
         totals["success_rate"] = None
-    return totals | {"scores": [score.stats() for score in scores_of(folder)]}
+    return totals | {"scores": [score.stats() for score in scores], "warnings": comparison_warnings(folder)}
 
 
 def comparison_warnings(folder: SweepFolder) -> list[str]:
@@ -117,6 +157,17 @@ def comparison_warnings(folder: SweepFolder) -> list[str]:
     notes = [
         f"In {task}, the players have not finished the same seeds." for task in seeds if len(seeds[task]) > 1
     ]
+    for task, played in seeds.items():
+        if folder.config.tasks.get(task, {}).get("has_one_world") and max(map(len, played)) > 1:
+            advice = " Use --option shuffle=true for different ones." if task == "iron_mining" else ""
+            notes.append(
+                f"In {task}, every seed gives the same world, so a rate is of that one alone.{advice}"
+            )
+    for model, addresses in folder.config.addresses.items():
+        if len(addresses) > 1:
+            notes.append(
+                f"The name {model} stands for {' and '.join(addresses)}, which may be different models."
+            )
     if count := len(folder.unfinished):
         can_resume = not folder.result_of_other_rules(folder.unfinished)
         advice = " Run the command again to play what is missing." if can_resume else ""
@@ -141,14 +192,16 @@ def team_notes(folder: SweepFolder) -> list[str]:
                 f"agent_0, and {others.get('name')} the rest" if isinstance(others, dict) else "every agent"
             )
             wins = ", ".join(f"{name} {rate:.0%}" for name, rate in rates.items())
-            notes.append(f"In {score.task}, {score.player} played {rest}. Wins: {wins}.")
+            notes.append(f"In {score.task}, {score.label} played {rest}. Wins: {wins}.")
     return notes
 
 
-def _totals(rows: Sequence[ResultRow], unfinished: Sequence[UnfinishedRow]) -> dict[str, Any]:
+def _totals(scores: Sequence[Score]) -> dict[str, Any]:
+    winnable = [row for score in scores if not score.achievements for row in score.rows]
+    unfinished = [each for score in scores for each in score.unfinished]
     return {
-        "episodes": len(rows),
-        "success_rate": _ratio(sum(row.success for row in rows), len(rows)),
+        "episodes": sum(len(score.rows) for score in scores),
+        "success_rate": _ratio(sum(row.success for row in winnable), len(winnable)),
         "unfinished": len(unfinished),
         "provider_failures": sum(each.reason == "provider_error" for each in unfinished),
     }
@@ -158,24 +211,33 @@ def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+def _interval_text(score: Score) -> str:
+    if score.by_achievements:
+        return "{:.1f}-{:.1f}".format(*score.by_achievements.interval)
+    low, high = score.interval
+    return f"{100 * low:.0f}-{high:.0%}" if score.rows else ""
+
+
 def table_rows(scores: Sequence[Score]) -> list[list[str]]:
     """The table's rows, headings first, without empty columns."""
 
     def shown(value: float | None, form: str) -> str:
         return "" if value is None else format(value, form)
 
-    rows = [["Task", "Player", "Episodes", "Success", "95% interval", "Reward", "Steps", "Tokens", "Invalid"]]
-    rows[0] += ["Provider failed", "Unfinished", "Rules"]
+    rows = [["Task", "Player", "Tier", "Episodes", "Success", "Score", "95% interval", "Reward", "Steps"]]
+    rows[0] += ["Tokens", "Invalid", "Provider failed", "Unfinished", "Rules"]
     has_other_rules = any(score.rules_version != RULES_VERSION for score in scores)
     for score in scores:
-        stats, (low, high) = score.stats(), score.interval
+        stats = score.stats()
         rows.append(
             [
                 score.task,
                 score.player,
+                score.tier,
                 str(stats["episodes"]),
                 shown(stats["success_rate"], ".0%"),
-                f"{100 * low:.0f}-{high:.0%}" if score.rows else "",
+                shown(stats["score"], ".1f"),
+                _interval_text(score),
                 shown(stats["mean_reward"], ".2f"),
                 shown(stats["median_steps"], ",.0f"),
                 shown(stats["median_tokens"], ",.0f"),

@@ -59,10 +59,10 @@ furnace smelts ore and cooks meat, with coal or wood as fuel.
 You start at y=64, in the middle of a small world with walls at its bounds. Coal lies above y=14, iron at \
 all heights and most around y=44, gold around y=14, and diamonds around y=1. Below y=16 the stone is \
 deepslate, with deepslate ores. Caves hold lava at y=-4 and below, and bedrock is at y=-8.
-Breaking grass gives seeds, and breaking leaves gives saplings. Plant seeds on soil tilled with a hoe, best \
-near water. Bone meal, made from a skeleton's bone, speeds crops up. Wheat makes bread, and breeds two cows \
-or two sheep. Shears take wool, a bucket takes milk, and three wool of one colour make a bed. Spiders drop \
-string for a bow, and skeletons drop arrows.
+Breaking short_grass sometimes gives seeds, and breaking leaves sometimes gives saplings. Plant seeds on \
+soil tilled with a hoe, best near water. Bone meal, made from a skeleton's bone, speeds crops up. Wheat \
+makes bread, and breeds two cows or two sheep. Shears take wool, a bucket takes milk, and three wool of \
+one colour make a bed. Spiders drop string for a bow, and skeletons drop arrows.
 Monsters come in the dark, and night lasts from time of day 13000 to 23000. Eat when your food is low."""
 
 
