@@ -149,7 +149,8 @@ def test_a_sweep_from_before_the_tiers_goes_on_and_keeps_its_traces(gymcraft):
     trace = Path("out", stored["trace"]).read_bytes()
     with chat_server(miner) as server:
         command = (
-            f"eval iron_mining --seeds 0-1 --max-steps 4 --out out --model scripted --base-url {server.url}"
+            f"eval iron_mining --seeds 0-1 --max-steps 4 --out out --model scripted"
+        command += f" --base-url {server.url} --api-key {KEY}"
         )
         assert gymcraft(f"{command} --skills")[0] == 0 and len(server.requests) == 1
         assert gymcraft(f"{command} --tier raw")[0] == 0

@@ -22,7 +22,7 @@ from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec, agent_label, normalize_agent_name
 from gymcraft.runs.sweep import scores
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, open_folder
-from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask, model_addresses
+from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask
 from gymcraft.runs.sweep.ray_workers import RayWorkers
 from gymcraft.runs.sweep.report import report_file, write_report
 from gymcraft.runs.sweep.running import SweepRunner
@@ -116,7 +116,6 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
             if conflict:
                 raise _other_rules_error(folder, conflict)
             return True
-        config.addresses = model_addresses(missing)
         folder.save_config(config)
         folder.sort_files()
         if missing and ray is not None:

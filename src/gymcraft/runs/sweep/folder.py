@@ -112,13 +112,19 @@ class SweepFolder:
         for name, settings in config.agents.items():
             stored = self.config.agents.get(name, {})
             self.config.agents[name] = settings | ({"skills": True} if stored.get("skills") else {})
-        for model, addresses in config.addresses.items():
-            has_played = any(key.model == model for key in self.rows)
-            earlier = self.config.addresses.get(model, []) if has_played else []
-            self.config.addresses[model] = sorted({*earlier, *addresses})
         self.config.gymcraft_versions = sorted({*self.config.gymcraft_versions, *config.gymcraft_versions})
         self.config.rules_versions = sorted({*self.rules_versions, *config.rules_versions})
+        self._write_config()
+
+    def add_address(self, model: str, address: str) -> None:
+        """Notes where a model has played an episode."""
+        if address not in (known := self.config.addresses.setdefault(model, [])):
+            known.append(address)
+            self._write_config()
+
+    def _write_config(self) -> None:
         fields = {"format": _FORMAT, "version": _VERSION, **vars(self.config)}
+        fields["addresses"] = dict(sorted(self.config.addresses.items()))  # whichever model finished first
         text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         write_atomically(self.path / "sweep.json", text.encode("utf-8", "backslashreplace"))
 

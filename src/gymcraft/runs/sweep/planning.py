@@ -1,6 +1,6 @@
 """Expands a sweep into jobs, and collects the settings that its results depend on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -103,9 +103,3 @@ class Sweep:
         else:
             return config
         return config | {"max_tokens": self.limits.max_tokens}
-
-
-def model_addresses(jobs: Iterable[SweepJob]) -> dict[str, list[str]]:
-    """Where each model of these jobs is served."""
-    models = {job.key.model: job.agent_spec.model for job in jobs}
-    return {name: [model.without_key(model.address)] for name, model in models.items() if model}

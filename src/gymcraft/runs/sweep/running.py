@@ -65,5 +65,7 @@ class SweepRunner:
         else:
             self._failures[key.player] = 0
             self._dispatch(workers)  # no worker waits for the disk
+            if model := job.agent_spec.model:
+                folder.add_address(key.model, model.without_key(model.address))
             folder.add(key, outcome)
         self._report(folder.rows.get(key) or folder.unfinished[key])

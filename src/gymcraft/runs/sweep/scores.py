@@ -192,7 +192,8 @@ def team_notes(folder: SweepFolder) -> list[str]:
                 f"agent_0, and {others.get('name')} the rest" if isinstance(others, dict) else "every agent"
             )
             wins = ", ".join(f"{name} {rate:.0%}" for name, rate in rates.items())
-            notes.append(f"In {score.task}, {score.label} played {rest}. Wins: {wins}.")
+            player = score.player if score.tier == "raw" else score.label
+            notes.append(f"In {score.task}, {player} played {rest}. Wins: {wins}.")
     return notes
 
 
