@@ -17,6 +17,7 @@ from support.playing import IRON_BY_SKILLS, reply
 from support.terminal import PROGRAM, refusal
 
 from gymcraft.cli.commands.evaluate_sweep import read_seeds
+from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs import read_trace
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "sweep-v1"
@@ -145,13 +146,12 @@ def test_a_split_is_the_published_seeds():
 
 def test_a_sweep_from_before_the_tiers_goes_on_and_keeps_its_traces(gymcraft):
     shutil.copytree(SAMPLE.with_name("sweep-v2"), "out")
-    [stored] = rows()
+    stored = rows()[0] | {"rules_version": RULES_VERSION}  # a score of other rules cannot be extended
+    Path("out/results.jsonl").write_text(json.dumps(stored) + "\n", "utf-8")
     trace = Path("out", stored["trace"]).read_bytes()
     with chat_server(miner) as server:
-        command = (
-            f"eval iron_mining --seeds 0-1 --max-steps 4 --out out --model scripted"
+        command = "eval iron_mining --seeds 0-1 --max-steps 4 --out out --model scripted"
         command += f" --base-url {server.url} --api-key {KEY}"
-        )
         assert gymcraft(f"{command} --skills")[0] == 0 and len(server.requests) == 1
         assert gymcraft(f"{command} --tier raw")[0] == 0
     assert [(row["tier"], row["seed"]) for row in rows()] == list(product(("raw", "skills"), (0, 1)))
