@@ -13,7 +13,7 @@ from gymcraft.agents.reply_parser import ParsedReply, ReplyPart, SkillCall
 from gymcraft.agents.saved_state import load_attributes, save_attributes
 from gymcraft.agents.skills.menus import open_own_menu
 from gymcraft.agents.tiers import SKILLS
-from gymcraft.agents.view.blocks import notable_blocks
+from gymcraft.agents.view.blocks import forget_hidden_leaves, notable_blocks
 from gymcraft.agents.view.observation import describe
 from gymcraft.llm import ParsedActionBatch, encode_action_batch
 from gymcraft.type_info import (
@@ -53,6 +53,7 @@ class SkillExecutor(ReplyExecutor):
         reached = reached_milestones(self.game.info)
         new = [name for name in reached if name not in self._told_milestones]
         self._told_milestones = reached
+        forget_hidden_leaves(self.body)
         return describe(self.body, self.game.info, new, self._shows_slots)
 
     def record_step(self) -> None:

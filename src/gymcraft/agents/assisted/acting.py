@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from gymcraft.agents import skills
+from gymcraft.agents.assisted.footpaths import find_path, follow
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, coordinates
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill
@@ -17,12 +18,19 @@ from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 ANY = "any"  # in place of an item
 
 _NEAR_ENOUGH = 2.0  # blocks, measured horizontally
+_MAX_SEARCH = 6000  # cells of floor
 
 
 def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
     """Above or below the cell is near enough, since the model may not know the ground's height."""
     cell, digs_paths = (x, y, z), body.digs_paths
     check_in_world(body, cell)
+    if (
+        body.memory.can_stand(cell)
+        and (path := find_path(body, cell.__eq__, _MAX_SEARCH))
+        and (yield from follow(body, path))
+    ):
+        return ""
     body.digs_paths = False
     try:
         if cell in body.memory.blocks and not body.memory.in_arena:

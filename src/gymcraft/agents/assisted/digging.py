@@ -3,26 +3,30 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from gymcraft.agents import skills
-from gymcraft.agents.block_kinds import has_collision
-from gymcraft.agents.body import Body, Skill, SkillError, action, coordinates, noops
-from gymcraft.agents.planning.heuristics import LAVA, is_common
+from gymcraft.agents.assisted.footpaths import find_path, follow
+from gymcraft.agents.block_kinds import has_collision, is_built
+from gymcraft.agents.body import Body, Skill, SkillError, coordinates, noops
+from gymcraft.agents.planning.heuristics import FILLERS, LAVA
 from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.digging import PICK_UP_REACH, break_action, seconds_to_dig
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import equip_actions
-from gymcraft.agents.skills.travelling import approach
+from gymcraft.agents.skills.travelling import approach, is_underground
 from gymcraft.agents.skills.walking import REACH, check_in_world, is_near, walk_action
 from gymcraft.rules.ids import short
-from gymcraft.type_info import ACTION_PICK_UP_ITEM
-from gymcraft.util.geometry import Cell, above, beside, flat_distance
+from gymcraft.util.geometry import Cell, Point, above, beside, bottom_centre, flat_distance
 
 DIRECTIONS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
 SLOPES = {"down": -1, "up": 1}
 
 _BESIDE = 1.35  # from here a fresh drop can be taken at once
-_CLUSTER_RANGE = 4
+_VEIN_RANGE, _FIELD_RANGE = 5, 10  # from the first block, for solid blocks and for plants
+_NEARBY = 6
+_SHORT_SEARCH, _LONG_SEARCH = 150, 1500  # cells of floor
+_UNDER_WATER = 5  # times as slow
 _CHEAP_TOOLS = ("minecraft:stone_", "minecraft:wooden_")
 _MAX_DIGS = 12  # for one step forward, since sand and gravel fall
 _MAX_WALKS = 3
@@ -35,21 +39,25 @@ def dig(body: Body, x: int, y: int, z: int, count: int) -> Skill[str]:
     memory, first = body.memory, (x, y, z)
     if (block := memory.block_at(first)) is None:
         raise SkillError(f"you have seen no block at {x} {y} {z}")
-    is_ripe, cell = first in memory.ripe, first
-    for done in range(count):
+    if (kind := body.rules.blocks.get(block)) and kind.hardness < 0:
+        raise SkillError(f"{short(block)} cannot be broken")
+    known, spread = (memory.blocks, _VEIN_RANGE) if has_collision(block) else (memory.plants, _FIELD_RANGE)
+    is_ripe, cell, done = first in memory.ripe, first, 0
+    while True:
         try:
-            yield from _dig_and_collect(body, cell, block)
+            done += yield from _dig_and_collect(body, cell, block)
         except SkillError as error:
             if not done:
                 raise
-            return f"dug {done} of {count}, then: {error}"
-        known = memory.blocks if has_collision(block) else memory.plants
+            return f"dug {done} of {count}, then {error}"
+        if done == count:
+            return ""
         alike = [each for each in known if known[each] == block and (each in memory.ripe) == is_ripe]
-        near = [each for each in alike if math.dist(each, first) <= _CLUSTER_RANGE]
-        if done + 1 < count and not near:
-            return f"dug {done + 1}, and you see no more of it there"
-        cell = min(near, key=lambda each: (math.dist(each, cell), each), default=cell)
-    return ""
+        if not (near := [each for each in alike if math.dist(each, first) <= spread]):
+            if not done:
+                raise SkillError(f"the {short(block)} is gone")
+            return f"dug {done}, and you see no more of it there"
+        cell = min(near, key=lambda each: (math.dist(each, cell), each))
 
 
 def tunnel(body: Body, direction: str, steps: int, slope: str = "") -> Skill[None]:
@@ -63,22 +71,65 @@ def tunnel(body: Body, direction: str, steps: int, slope: str = "") -> Skill[Non
             raise type(error)(f"{error}, after {done} of {steps} steps") from None
 
 
-def _dig_and_collect(body: Body, cell: Cell, block: str) -> Skill[None]:
-    if (kind := body.rules.blocks.get(block)) and kind.hardness < 0:
-        raise SkillError(f"{short(block)} cannot be broken")
+def _dig_and_collect(body: Body, cell: Cell, block: str) -> Skill[bool]:
+    """False if the block is no longer there."""
     yield from skills.check_inventory(body)
     _tool_for(body, block, must_drop=True)  # fails before the walk, not after it
     if body.standing_cell != above(cell):
-        with suppress(SkillError):  # it may be high up, or walled in
-            yield from approach(body, cell, _BESIDE)
-        if not is_near(body.feet, cell, REACH):
-            yield from approach(body, cell, REACH)
+        yield from _go_into_reach(body, cell)
     before = {stack.entity_id for stack in body.dropped_items()}
-    yield from _break(body, [cell], block)
-    for stack in body.dropped_items(within=_CLUSTER_RANGE + 2):
+    if not (yield from _break(body, [cell], block, must_drop=True)):
+        return False
+    for stack in body.dropped_items(within=REACH + 2):
         if stack.entity_id not in before:
             with suppress(SkillError):  # the result says what was got
-                yield from pick_up(body, [stack.entity_id])
+                yield from _fetch(body, stack.entity_id)
+    return True
+
+
+def _go_into_reach(body: Body, cell: Cell) -> Skill[None]:
+    if body.memory.in_arena or (math.dist(body.cell, cell) > _NEARBY and not is_underground(body)):
+        with suppress(SkillError):  # it may be high up, or walled in
+            yield from approach(body, cell, _BESIDE)
+    for within, max_cells in ((_BESIDE, _SHORT_SEARCH), (REACH, _LONG_SEARCH)):
+        if is_near(body.feet, cell, within):
+            return
+        path = find_path(body, partial(_is_in_reach, cell, within - 0.3), max_cells)
+        if path and (yield from follow(body, path)) and is_near(body.feet, cell, REACH):
+            return
+    if not is_underground(body):
+        yield from approach(body, cell, REACH)
+    elif not is_near(body.feet, cell, REACH):
+        raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
+
+
+def _is_in_reach(target: Cell, within: float, spot: Cell) -> bool:
+    return is_near(bottom_centre(spot), target, within)
+
+
+def _fetch(body: Body, entity_id: int) -> Skill[None]:
+    """Picks up a fresh drop. For one in the wall, it digs the last step or two."""
+    for _ in range(0 if body.memory.in_arena else _MAX_WALKS):
+        stack = next((each for each in body.dropped_items() if each.entity_id == entity_id), None)
+        if stack is None or flat_distance(body.feet, place := (stack.x, stack.y, stack.z)) < PICK_UP_REACH:
+            break
+        if path := find_path(body, partial(_is_by_item, place), _SHORT_SEARCH):
+            yield from follow(body, path)
+            continue
+        here = body.standing_cell
+        end = min(beside(here), key=lambda side: flat_distance(bottom_centre(side), place))
+        if body.memory.is_building(end) or body.memory.is_building(above(end)):
+            return
+        yield from _step_to(body, here, end)
+    if body.memory.in_arena or any(
+        each.entity_id == entity_id and flat_distance(body.feet, (each.x, 0, each.z)) < PICK_UP_REACH
+        for each in body.dropped_items()
+    ):
+        yield from pick_up(body, [entity_id])
+
+
+def _is_by_item(place: Point, spot: Cell) -> bool:
+    return flat_distance(bottom_centre(spot), place) < PICK_UP_REACH - 0.35
 
 
 def _step_to(body: Body, start: Cell, end: Cell) -> Skill[None]:
@@ -93,7 +144,8 @@ def _step_to(body: Body, start: Cell, end: Cell) -> Skill[None]:
             if not (solid := [cell for cell in way if cell in memory.blocks]):
                 break
             block = memory.blocks[solid[0]]
-            yield from _break(body, [cell for cell in solid if memory.blocks[cell] == block], block, True)
+            alike = [cell for cell in solid if memory.blocks[cell] == block]
+            yield from _break(body, alike, block, must_drop=block.endswith("_ore"))
             _stop_at_fluid(body, way, known_fluids)
         _stop_at_fluid(body, [*way, above(end, -1)], known_fluids)
         landing = _landing(body, start, end)
@@ -122,34 +174,47 @@ def _stop_at_fluid(body: Body, cells: Sequence[Cell], known: set[Cell]) -> None:
             raise SkillError(f"there is {short(fluid)} at {coordinates(cell)}")
 
 
-def _break(body: Body, cells: Sequence[Cell], block: str, may_waste: bool = False) -> Skill[None]:
+def _break(body: Body, cells: Sequence[Cell], block: str, must_drop: bool) -> Skill[bool]:
+    """False if one of the blocks was no longer there."""
     yield from skills.check_inventory(body)
-    tool = _tool_for(body, block, must_drop=not may_waste or block.endswith("_ore"))
-    actions = *equip_actions(body, tool), *map(break_action, cells)
-    failure = yield from body.attempt(*actions, seconds=5 * seconds_to_dig(body, cells, tool))
-    if failure and not (may_waste and failure.found_air):
+    tool = _tool_for(body, block, must_drop)
+    try:
+        equipping = equip_actions(body, tool)
+    except SkillError:
+        raise SkillError("the inventory is too full to change tools, so /drop something") from None
+    seconds = _UNDER_WATER * seconds_to_dig(body, cells, tool)
+    failure = yield from body.attempt(*equipping, *map(break_action, cells), seconds=seconds)
+    if failure and not failure.found_air:
         raise SkillError(failure.description)
+    return not failure
 
 
 def _tool_for(body: Body, block: str, must_drop: bool) -> str:
     """The fastest, except that iron and diamond tools are spared where a cheaper one will do."""
     tools = body.recipes.tools_for(block)
     held = [tool for tool in tools if tool == HAND or body.inventory.counts[tool]]
+    if HAND in held:  # shears would drop leaves and grass in place of saplings and seeds
+        held = [tool for tool in held if not tool.endswith(("shears", "_sword"))]
     if held:
-        return next((tool for tool in held if tool.startswith(_CHEAP_TOOLS) or tool == HAND), held[0])
+        return next((tool for tool in held if tool.startswith(_CHEAP_TOOLS)), held[0])
     if must_drop and tools:
         raise SkillError(f"{short(block)} drops nothing without a {short(tools[-1])} or better")
     return HAND
 
 
 def _collect_rubble(body: Body) -> Skill[None]:
-    """Takes what lies at the agent's feet, but no more than a stack of plain ground."""
-    held = body.inventory.counts
+    """Takes what lies at the agent's feet. Of plain ground it keeps only a stack of what is good to build with."""
     for stack in body.dropped_items(within=3):
-        item = stack.item.item_id
-        is_rubble = is_common(item) or item.startswith("minecraft:cobble")
-        is_wanted = not is_rubble or held[item] < _ENOUGH_RUBBLE
-        if not is_wanted or flat_distance(body.feet, (stack.x, 0, stack.z)) >= PICK_UP_REACH - 0.2:
-            continue
-        if (yield from body.attempt(action(ACTION_PICK_UP_ITEM, entity_id=stack.entity_id), seconds=1)):
-            body.abandoned_items.add(stack.entity_id)
+        item, inventory = stack.item.item_id, body.inventory
+        if item in FILLERS:
+            is_wanted = inventory.counts[item] < _ENOUGH_RUBBLE
+        else:
+            is_wanted = (
+                not (item in body.rules.blocks and has_collision(item))
+                or is_built(item)
+                or item.endswith("_log")
+            )
+        is_beside = flat_distance(body.feet, (stack.x, 0, stack.z)) < PICK_UP_REACH - 0.2
+        if is_wanted and is_beside:
+            with suppress(SkillError):
+                yield from pick_up(body, [stack.entity_id])

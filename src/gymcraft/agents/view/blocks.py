@@ -4,16 +4,27 @@ import math
 from collections import defaultdict
 from functools import cache
 
+from gymcraft.agents.block_kinds import tagged
 from gymcraft.agents.body import Body
 from gymcraft.agents.planning.heuristics import LAVA
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import full, short
-from gymcraft.util.geometry import Cell
+from gymcraft.type_info import OBS_NEARBY_BLOCKS
+from gymcraft.util.geometry import Cell, above
 
 _STATIONS = ("crafting_table", "furnace", "chest", "farmland", "wheat", "carrots", "potatoes", "beetroots")
 _RESOURCES = ("obsidian", "short_grass", "fern", "sugar_cane", "pumpkin", "hay_block", "dirt_path")
 _WOODS = ("oak", "birch", "spruce", "acacia", "jungle", "dark_oak")
-_GROUND = ("bedrock", "dirt", "gymcraft:unseen")  # never listed
+_GROUND = (
+    "bedrock",
+    "dirt",
+    "andesite",
+    "diorite",
+    "granite",
+    "tuff",
+    "snow",
+    "gymcraft:unseen",
+)  # never listed
 _RESOURCE_RANGE, _OTHER_RANGE, _CLUSTER_RANGE = 24, 8, 4
 _MAX_NOTABLE, _MAX_OTHERS = 9, 3
 
@@ -24,6 +35,16 @@ def notable_blocks() -> tuple[str, ...]:
     kinds = [block.name for block in vanilla().blocks if block.name.endswith(("_ore", "_bed"))]
     trees = [f"{wood}_{part}" for wood in _WOODS for part in ("log", "sapling")]
     return *kinds, *map(full, (*_STATIONS, *_RESOURCES, *trees)), LAVA
+
+
+def forget_hidden_leaves(body: Body) -> None:
+    """Leaves decay once their tree is felled, so those in range count only while they are in sight."""
+    if (scan := body.observation.get(OBS_NEARBY_BLOCKS)) and scan.blocks and not body.memory.in_arena:
+        listed = {(view.x, view.y, view.z) for view in scan.blocks}
+        head, reach = above(body.cell), scan.blocks[-1].distance
+        for cell in body.memory.find(tagged("leaves")):
+            if cell not in listed and math.dist(cell, head) < reach:
+                body.memory.forget(cell)
 
 
 def blocks_line(body: Body) -> str:
