@@ -203,7 +203,7 @@ def _tool_for(body: Body, block: str, must_drop: bool) -> str:
 
 
 def _collect_rubble(body: Body) -> Skill[None]:
-    """Takes what lies at the agent's feet. Of plain ground it keeps only a stack of what is good to build with."""
+    """Takes what lies at its feet. Of plain ground it keeps only a stack of each kind to build with."""
     for stack in body.dropped_items(within=3):
         item, inventory = stack.item.item_id, body.inventory
         if item in FILLERS:
