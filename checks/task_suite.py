@@ -1,5 +1,6 @@
-"""Plays every task with the planner and the random agent, and prints their rates as a Markdown table.
+"""Prints a Markdown table of the success rates of the planner, the random agent and the blind agent.
 
+It plays every task but `survival`, which has a score instead, and the blind agent plays each at every tier.
 Fails if the planner misses a target. The random agent is stopped after --random-steps, to keep this short.
 The timed task is played in one process, with the workers idle; other work on the machine lowers its figure.
 """
@@ -10,12 +11,15 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import gymcraft
-from gymcraft.agents import Planner, RandomAgent
-from gymcraft.runs import Result, Setup, play, play_team
+from gymcraft.agents import Planner
+from gymcraft.agents.tiers import TIERS
+from gymcraft.runs import Result, Setup, play
+from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits
+from gymcraft.tasks.registry import find_task
 
 TIMED_TASK, TICKS_A_SECOND = "obtain_diamond", 20_000
 
@@ -27,9 +31,16 @@ class Row(NamedTuple):
     agents: int = 1
 
     @property
+    def options(self) -> dict[str, Any]:
+        if self.agents > 1:
+            return {"agents": self.agents}
+        return {"item": self.item} if self.item else {}
+
+    @property
     def label(self) -> str:
-        team = f", {self.agents} agents" if self.agents > 1 else ""
-        return f"`{self.task}`" + (f", `{self.item}`" if self.item else "") + team
+        if self.agents > 1:
+            return f"`{self.task}` with {self.agents} agents"
+        return f"`{self.task}` with `item={self.item}`" if self.item else f"`{self.task}`"
 
 
 ROWS = [
@@ -59,25 +70,28 @@ def environment(task: str) -> gymcraft.ProtocolEnv:
     return env
 
 
-def episode(row: Row, seed: int, random_steps: int | None = None) -> tuple[Result, float]:
-    """The result and the seconds, reset included. With `random_steps`, the random agent plays."""
-    env, options = environment(row.task), {"item": row.item} if row.item else {}
-    agents = [
-        Planner() if random_steps is None else RandomAgent(seed + (at << 32)) for at in range(row.agents)
-    ]
-    setup, start = Setup(row.task, seed=seed, options=options, max_steps=random_steps), time.perf_counter()
-    result = play_team(env, agents, setup) if row.agents > 1 else play(env, agents[0], setup)
+def episode(row: Row, spec: AgentSpec, max_steps: int | None, seed: int) -> tuple[Result, float]:
+    """The result and the seconds, reset included."""
+    setup = spec.setup(find_task(row.task), seed, row.options, EpisodeLimits(max_steps=max_steps))
+    env, start = environment(row.task), time.perf_counter()
+    with spec.create_agents(setup) as agents:
+        result = spec.play(env, agents, setup)
     return result, time.perf_counter() - start
 
 
 def report(row: Row, seeds: range, random_steps: int, pool: ProcessPoolExecutor) -> Iterator[str]:
     """Prints the row, and yields the targets that it misses."""
-    rows = [row] * len(seeds)
-    played = map(episode, rows, seeds) if row.task == TIMED_TASK else pool.map(episode, rows, seeds)
-    results, seconds = zip(*played, strict=True)
-    lucky = sum(each.success for each, _ in pool.map(episode, rows, seeds, [random_steps] * len(seeds)))
+
+    def rate(spec: AgentSpec, max_steps: int | None = None) -> str:
+        played = pool.map(partial(episode, row, spec, max_steps), seeds)
+        return f"{sum(result.success for result, _ in played) / len(seeds):.0%}"
+
+    plan = partial(episode, row, AgentSpec("planner"), None)
+    results, seconds = zip(*(map if row.task == TIMED_TASK else pool.map)(plan, seeds), strict=True)
     wins, steps = sum(each.success for each in results), statistics.median(each.steps for each in results)
-    print(f"| {row.label} | {wins / len(seeds):.0%} | {steps:.0f} | {lucky / len(seeds):.0%} |", flush=True)
+    cells = [row.label, f"{wins / len(seeds):.0%}", f"{steps:.0f}", rate(AgentSpec("random"), random_steps)]
+    cells += [rate(AgentSpec("blind", tier=tier)) for tier in TIERS]
+    print(f"| {' | '.join(cells)} |", flush=True)
     for seed, result in zip(seeds, results, strict=True):
         if not result.success:
             print(f"{row.label} seed {seed}: {result.reason} {result.message}", file=sys.stderr)
@@ -102,7 +116,8 @@ def main() -> int:
     if min(arguments.count, arguments.workers, arguments.random_steps) < 1:
         parser.error("--count, --workers and --random-steps must be at least 1")
     seeds = range(arguments.first, arguments.first + arguments.count)
-    print("| Task | Planner | Its steps, median | Random |\n|---|--:|--:|--:|")
+    columns = ["Planner", "Planner's median steps", "Random", *(f"Blind, `{tier}`" for tier in TIERS)]
+    print(f"| Task | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     with ProcessPoolExecutor(arguments.workers) as pool:
         rows = [row for row in (*ROWS, *TEAM_ROWS) if row.task in arguments.tasks]
         missed = [miss for row in rows for miss in report(row, seeds, arguments.random_steps, pool)]

@@ -22,12 +22,12 @@ def look_for(body: Body, blocks: Iterable[str], is_over: Callable[[], bool]) -> 
     return (yield from search_at_height(body, known.height if known else None, is_over))
 
 
-def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool]) -> Skill[bool]:
-    """Like `look_for`, in tunnels at `height`, or on the surface if that is None."""
+def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool], apart: int = _TUNNELS_APART) -> Skill[bool]:
+    """Like `look_for`, in tunnels at `height` and `apart` blocks apart, or on the surface for None."""
     if body.memory.in_arena:
         return (yield from explore(body))
     if height not in body.routes:
-        waypoints = _lookouts(body.home) if height is None else _tunnels(body, height)
+        waypoints = _lookouts(body.home) if height is None else _tunnels(body, height, apart)
         body.routes[height] = list(dict.fromkeys(_within_bounds(body, cell) for cell in waypoints))
     if not (route := body.routes[height]):
         del body.routes[height]  # mobs move and plants grow, so a later search starts again
@@ -68,11 +68,11 @@ def _lookouts(home: Cell) -> list[Cell]:
     return [(home[0] + dx, home[1], home[2] + dz) for dx, dz in product(across, across) if dx or dz]
 
 
-def _tunnels(body: Body, height: int) -> list[Cell]:
+def _tunnels(body: Body, height: int, apart: int) -> list[Cell]:
     """The corners of a back-and-forth pattern, from the agent's row to the far side, then the near side."""
     (x, _, z), (home_x, _, home_z) = body.cell, body.home
     east, south = 1 if x <= home_x else -1, 1 if z <= home_z else -1
-    gap = south * _TUNNELS_APART
+    gap = south * apart
     rows = [*range(z, home_z + south * _RANGE, gap), *range(z - gap, home_z - south * _RANGE, -gap)]
     corners = []
     for row in rows:

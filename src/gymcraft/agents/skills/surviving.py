@@ -23,6 +23,7 @@ _DEEPEST_BURIAL, _FALLING_TICKS = 12, 3
 GOOD_ARMOR = 10  # points, with which a skeleton or a creeper is safe to fight
 _SHORES = 4  # the most spots of dry land to try
 _LONGEST_WAIT, _WARY_WAIT = 300, 20
+_UNGUARDED_WAIT = 60  # where whoever runs the skill must notice an attack
 
 
 def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
@@ -69,7 +70,8 @@ def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
     yield from stay_alive(body, is_safe)
     while (left := end - body.tick) > 0:
         is_wary = not is_safe and any(mob.hostile and can_come(body, mob) for mob in body.mobs())
-        yield from body.do(*noops(min(left, _WARY_WAIT if is_wary else _LONGEST_WAIT)))
+        longest = _LONGEST_WAIT if body.stays_alive else _UNGUARDED_WAIT
+        yield from body.do(*noops(min(left, _WARY_WAIT if is_wary else longest)))
         yield from stay_alive(body, is_safe)
 
 

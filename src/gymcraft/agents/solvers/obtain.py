@@ -23,6 +23,7 @@ from gymcraft.rules.ids import short
 
 _MAX_FAILURES = 8  # in a row
 _STATIONS = (CRAFTING_TABLE, FURNACE)
+_WORTH_RETURNING = 24  # blocks to an ore
 _WORTH_FETCHING = 6  # blocks to a dropped item
 
 
@@ -105,10 +106,18 @@ def _situation(body: Body, goal: str) -> Situation:
     memory, dropped = body.memory, Counter[str]()
     for stack in body.dropped_items(_fetching_range(body)):
         dropped[stack.item.item_id] += stack.item.count
-    blocks = {block: memory.count(block) for block in useful_blocks(body.recipes, goal)}
+    blocks = {block: _count_worth_mining(body, block) for block in useful_blocks(body.recipes, goal)}
     for station in _STATIONS:
         blocks[station] = sum(math.dist(cell, body.cell) <= NEARBY for cell in memory.find([station]))
     return Situation(body.inventory.counts, dropped, blocks)
+
+
+def _count_worth_mining(body: Body, block: str) -> int:
+    """A new tunnel finds an ore sooner than the agent gets back to one that is far away."""
+    known, here = habitat(block), body.cell
+    if body.memory.in_arena or known is None or known.height is None or known.common:
+        return body.memory.count(block)
+    return sum(math.dist(cell, here) <= _WORTH_RETURNING for cell in body.memory.find([block]))
 
 
 def _supply_step(body: Body, steps: list[PlanStep], purpose: str) -> tuple[PlanStep, str] | None:

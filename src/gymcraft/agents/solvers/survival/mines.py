@@ -23,6 +23,7 @@ _IRON_TOOLS = ("iron_pickaxe", "iron_sword", "shield", "bucket", "shears")
 _IRON_ARMOR = ("iron_chestplate", "iron_leggings", "iron_helmet", "iron_boots")
 _ITEMS_PER_COAL, _SPARE_COAL = 8, 2
 _LAVA_SHORE = -3  # the height of the feet, just above the lava in the deepest caves
+_TUNNELS_APART = 15  # since a cave is long
 _POURING_RANGE = 3.2
 _FLOWING_TICKS = 30
 _TRIES = 6
@@ -136,7 +137,7 @@ def _above_lava(body: Body) -> list[Cell]:
 def _find_fluid(body: Body, fluid: str, height: int | None, found: Callable[[], list[Cell]]) -> Skill[None]:
     yield from skills.watch(body, [fluid])
     while not found():
-        if not (yield from search_at_height(body, height, lambda: bool(found()))):
+        if not (yield from search_at_height(body, height, lambda: bool(found()), _TUNNELS_APART)):
             raise SkillError("none is left to find")
     yield from unwatch(body, [fluid])
 
