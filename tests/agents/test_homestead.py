@@ -84,5 +84,6 @@ def test_wear_takes_the_best_piece_for_each_slot():
 def test_sleep_places_a_bed_and_works_only_at_night():
     hands = field(time_of_day=14_000, white_bed=1)
     hands.use(skills.sleep)
+    assert hands.body.tick >= 100 and hands.body.memory.count("minecraft:white_bed") == 2
     with pytest.raises(SkillError, match="only at night"):
-        hands.use(skills.sleep)
+        field(white_bed=1).use(skills.sleep)

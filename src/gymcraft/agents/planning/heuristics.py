@@ -45,7 +45,7 @@ FILLERS = _named("dirt", "cobbled_deepslate", "cobblestone")  # to bridge and pl
 FALLING_BLOCKS = _named("sand", "red_sand", "gravel")
 UNSAFE_FOOD = _named("spider_eye", "pufferfish", "poisonous_potato", "chorus_fruit")
 FARM_ANIMALS = _named("pig", "cow", "sheep", "chicken")
-SKELETON, _ = DANGEROUS_MOBS = _named("skeleton", "creeper")  # safer to wall out than to fight
+SKELETON, CREEPER = DANGEROUS_MOBS = _named("skeleton", "creeper")  # safer to wall out than to fight
 TUNNEL_TOOL = "minecraft:stone_pickaxe"  # made of what a tunnel yields
 SPARE_TOOLS = 2
 SPARE_LOGS = 6  # for tables, handles and fuel underground

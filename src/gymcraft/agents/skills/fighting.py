@@ -3,7 +3,7 @@
 import math
 
 from gymcraft.agents.body import Body, Skill, action, eye_above, noops
-from gymcraft.agents.planning.heuristics import SKELETON
+from gymcraft.agents.planning.heuristics import CREEPER, SKELETON
 from gymcraft.agents.planning.recipe_index import HAND
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
@@ -12,6 +12,7 @@ from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_SET_ATTACK_TARGET, Act
 _REACH = 3.0  # from the eyes, which is further than a monster's
 _HURT_TICKS = 10  # between two hits that count
 _FASTEST_MOB = 0.2  # blocks a tick
+_CHASE_SECONDS = 1.0  # a shorter chase restarts too often to get up a step
 _PATIENCE = 60  # ticks without a hit, or a block's progress
 
 
@@ -39,7 +40,10 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
             approaches = body.tick < recoil_until or is_nearer
         else:
             attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=entity_id)
-            yield from body.attempt(attack, seconds=min(1.0, max(0.25, _gap(body, enemy) / 6)))
+            seconds = _CHASE_SECONDS
+            if enemy.entity_type == CREEPER:  # the action would go on into the range of its fuse
+                seconds = min(seconds, max(0.25, _gap(body, enemy) / 6))
+            yield from body.attempt(*(yield from _equip_weapon(body)), attack, seconds=seconds)
             approaches = _gap(body, enemy) > _REACH
     return True
 

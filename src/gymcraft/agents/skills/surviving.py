@@ -16,7 +16,8 @@ from gymcraft.util.geometry import Cell, above, cell_of
 
 _HUNGRY = 17  # below 18, health does not regenerate
 _CLOSE, _VERY_CLOSE = 8.0, 3.5  # blocks to a monster
-_LOW_HEALTH = 8
+_LOW_HEALTH, _RESTED = 8, 16
+_HEALING_TICKS = 85  # in which a fed player gains at least one point
 _MAX_WALLS_PER_MOB = 3  # before a mob that is still in the way is fought
 _IGNORE_TICKS = 100
 _DEEPEST_BURIAL, _FALLING_TICKS = 12, 3
@@ -102,9 +103,21 @@ def _defend(body: Body, was_hurt: bool) -> Skill[None]:
         if is_risky and body.times_walled_out[enemy.entity_id] < _MAX_WALLS_PER_MOB:
             body.times_walled_out[enemy.entity_id] += 1
             if (yield from wall_in(body)):
+                yield from _heal(body)
                 continue
         if not (yield from fight(body, enemy.entity_id, chase=enemy.entity_type == SKELETON)):
             body.ignored_mobs[enemy.entity_id] = body.tick + _IGNORE_TICKS
+
+
+def _heal(body: Body) -> Skill[None]:
+    """Rests behind its walls while it is badly hurt, as long as its food makes it heal."""
+    while body.me.health < _RESTED:
+        if body.food <= _HUNGRY and (yield from eat(body)):
+            continue
+        before = body.me.health
+        yield from body.do(*noops(_HEALING_TICKS))
+        if body.me.health <= before:
+            return
 
 
 def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | None:
