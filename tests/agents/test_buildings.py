@@ -25,9 +25,7 @@ def door(x, z, facing="east", is_open="false"):
 
 def field(*placements, sight=FAR_SIGHT):
     """Its `broken` lists the blocks that the agent has tried to break."""
-    env = gymcraft.make(
-        dataclasses.replace(task_in(meadow(16, 8, *placements)), sight=sight)
-    )
+    env = gymcraft.make(dataclasses.replace(task_in(meadow(16, 8, *placements)), sight=sight))
     hands = Hands(env, seed=0)
     hands.broken, step = [], hands.game.step
 

@@ -22,7 +22,9 @@ def look_for(body: Body, blocks: Iterable[str], is_over: Callable[[], bool]) -> 
     return (yield from search_at_height(body, known.height if known else None, is_over))
 
 
-def search_at_height(body: Body, height: int | None, is_over: Callable[[], bool], apart: int = _TUNNELS_APART) -> Skill[bool]:
+def search_at_height(
+    body: Body, height: int | None, is_over: Callable[[], bool], apart: int = _TUNNELS_APART
+) -> Skill[bool]:
     """Like `look_for`, in tunnels at `height` and `apart` blocks apart, or on the surface for None."""
     if body.memory.in_arena:
         return (yield from explore(body))
