@@ -17,7 +17,20 @@ CELL = r"at (-?\d+) (-?\d+) (-?\d+)"
 MEATS = ("beef", "porkchop", "mutton", "chicken")
 COMPASS = {"east": (1, 0), "south": (0, 1), "west": (-1, 0), "north": (0, -1)}
 LOOKOUTS = ((14, 0), (14, 14), (0, 18), (-18, 14), (-18, -4), (-14, -18), (6, -18), (20, -14), (0, 0))
-JUNK = ("raw_copper", "redstone", "lapis_lazuli", "flint", "feather", "leather", "snowball", "gravel", "egg")
+JUNK = (
+    "raw_copper",
+    "redstone",
+    "lapis_lazuli",
+    "flint",
+    "feather",
+    "leather",
+    "snowball",
+    "gravel",
+    "egg",
+    "spider_eye",
+    "gunpowder",
+    "cobbled_deepslate",
+)
 ARMOR = {"iron_boots": 4, "iron_helmet": 5, "iron_leggings": 7, "iron_chestplate": 8}
 
 
@@ -33,6 +46,7 @@ class View:
         self.cell = tuple(map(int, re.search(CELL, lines["you"]).groups()))
         self.health, self.food = map(float, re.findall(r"([\d.]+)/20", lines["you"]))
         self.is_outside = "on grass_block" in lines["you"]
+        self.buried_at = re.search(r"suffocating in the \w+ at ([-\d ]+)", lines["you"])
         self.items = Counter()
         for count, item in re.findall(
             r"(?:^|, )(\d+ )?(\w+)", lines.get("inventory") or lines.get("inventory (full)", "")
@@ -90,6 +104,9 @@ class Survivor:
 
     def stay_alive(self):
         for _ in range(8):
+            if self.view.buried_at:
+                yield f"/dig {self.view.buried_at[1]}\n/wait 4"
+        for _ in range(8):
             near = [mob for mob in self.view.mobs if mob[3] and mob[2] <= (15 if mob[0] == "skeleton" else 7)]
             if not (near := [mob for mob in near if mob[1] not in self.given_up or mob[2] < 3]):
                 break
@@ -122,7 +139,9 @@ class Survivor:
         if (count := min(self.view.items[raw], most)) and not (
             yield from self.do(f"/smelt {product} {count}")
         ):
-            yield from self.do("/smelt " + product)
+            yield from self.do("/wait 200")  # it was stopped, so the things are still in the furnace
+            if furnace := self.view.block("furnace"):
+                yield from (f"/open {at(furnace)}", f"/take {product}", f"/take {raw}", "/take coal")
 
     def dig(self, ending, count):
         if not (cell := self.view.block(ending, self.given_up)):
@@ -165,10 +184,6 @@ class Survivor:
         else:
             command = f"/stairs {self.heading} {'down' if y > height else 'up'} {min(5, abs(y - height))}"
         if max(abs(x + 5 * dx), abs(z + 5 * dz)) > 29 or not (yield from self.do(command)):
-            if floor := re.search(f"no floor {CELL}", self.view.result):
-                yield f"/place cobblestone {floor[0].removeprefix('no floor ')}"
-                if self.view.went_well:
-                    return
             if fluid := re.search(f"(?:lava|water) ({CELL})", self.view.result):
                 yield f"/place cobblestone {fluid[1]}"
             self.heading = next(self.headings)
@@ -201,7 +216,8 @@ class Survivor:
                 yield from self.advance(self.view.cell[1] + 4)
 
     def make_iron(self, wanted):
-        yield from self.smelt("raw_iron", "iron_ingot")
+        for _ in range(2):
+            yield from self.smelt("raw_iron", "iron_ingot")
         for item, ingots in wanted.items():
             if not self.view.items[item] and self.view.items["iron_ingot"] >= ingots:
                 yield from self.craft(item)

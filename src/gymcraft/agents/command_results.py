@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from gymcraft.agents.body import Body
 from gymcraft.agents.game import Game, action_results, reached_milestones
+from gymcraft.agents.inventory import ARMOR_SLOTS
 from gymcraft.agents.view.belongings import uses_left
 from gymcraft.llm import ParsedAction
 from gymcraft.rules.ids import short
@@ -46,14 +47,15 @@ class Tally:
     def _item_changes(self) -> list[str]:
         before, after = self._inventory, self._body.inventory
         wear = Counter[str]()
+        worn = set(map(after.worn, ARMOR_SLOTS))
         for item in before.counts:
-            if before.counts[item] == after.counts[item]:
+            if before.counts[item] == after.counts[item] and item not in worn:
                 wear[item] = sum(uses_left(before, item)) - sum(uses_left(after, item))
         facts = {
             "got": _amounts(after.counts - before.counts),
             "used up": _amounts(before.counts - after.counts),
         }
-        facts["wore"] = ", ".join(f"{short(item)} by {uses}" for item, uses in wear.items() if uses > 0)
+        facts["wore down"] = ", ".join(f"{short(item)} by {uses}" for item, uses in wear.items() if uses > 0)
         return [f"{verb} {things}" for verb, things in facts.items() if things]
 
 

@@ -105,7 +105,7 @@ _ASSISTED = (
         "tunnel",
         digging.tunnel,
         "Go up to 16 steps north, south, east or west, digging what is in the way and keeping the drops. "
-        "It stops at water, lava or a drop.",
+        "It bridges gaps with your dirt or cobblestone, and stops at water or lava.",
         (_DIRECTION, _STEPS),
         ticks=2400,
         needs="break_block",

@@ -18,6 +18,7 @@ from gymcraft.agents.view.observation import describe
 from gymcraft.llm import ParsedActionBatch, encode_action_batch
 from gymcraft.type_info import (
     ACTION_MOVE_MENU_ITEM,
+    ACTION_MOVE_TO,
     ACTION_OPEN_MENU,
     ACTION_UPDATE_INTERESTING_BLOCKS,
     OBS_MENU,
@@ -26,6 +27,7 @@ from gymcraft.type_info import (
 from gymcraft.util.types import Json
 
 _TICKS_PER_SECOND = 20
+_WALK_SLICE = 40  # ticks, after which a long walk looks out for danger
 _Outcomes = Generator[tuple[ActionBatch, str], None, list[Outcome]]
 
 
@@ -108,8 +110,9 @@ class SkillExecutor(ReplyExecutor):
 
     def _use_skill(self, call: SkillCall) -> _Outcomes:
         game, body = self.game, self.body
-        deadline, danger = body.tick + call.ticks, DangerWatch(body)
         self._shows_slots = False
+        deadline = body.tick + call.ticks
+        danger = DangerWatch(body) if call.command.heeds_danger and not body.stays_alive else None
 
         def stop_reason() -> str:
             if game.is_over:
@@ -122,20 +125,32 @@ class SkillExecutor(ReplyExecutor):
             try:
                 batch = next(skill)
                 while True:
-                    left = (deadline - body.tick) / _TICKS_PER_SECOND
-                    seconds = min(batch.get("timeout_seconds") or math.inf, left)
-                    yield {"actions": batch["actions"], "timeout_seconds": seconds}, call.line[1]
-                    if stop_reason() and game.observation["header"].last_action_status != "COMPLETED":
-                        self.record_step()  # the skill would take a step that was cut short for an obstacle
-                        return [Outcome("stopped", stop_reason())]
-                    batch = skill.send((game.observation, game.info))
-                    heeds_danger = call.command.heeds_danger and not body.stays_alive
-                    if reason := stop_reason() or (danger.check() if heeds_danger else ""):
+                    wanted = (batch.get("timeout_seconds") or math.inf) * _TICKS_PER_SECOND
+                    end = min(deadline, body.tick + wanted)
+                    is_sliced = danger is not None and _is_one_walk(batch) and end - body.tick > _WALK_SLICE
+                    ticks = _WALK_SLICE if is_sliced else end - body.tick
+                    yield (
+                        {"actions": batch["actions"], "timeout_seconds": ticks / _TICKS_PER_SECOND},
+                        call.line[1],
+                    )
+                    header = game.observation["header"]
+                    if is_sliced and header.last_action_description.endswith("timeout"):
+                        self.record_step()  # the skill does not learn of a walk that is only paused
+                        batch = {**batch, "timeout_seconds": (end - body.tick) / _TICKS_PER_SECOND}
+                    elif stop_reason() and header.last_action_status != "COMPLETED":
+                        self.record_step()  # nor of one that was cut short, as it would see an obstacle
+                    else:
+                        batch = skill.send((game.observation, game.info))
+                    if reason := stop_reason() or (danger.check() if danger else ""):
                         return [Outcome("stopped", reason)]
             except StopIteration as stop:
                 return [Outcome("done", stop.value if isinstance(stop.value, str) else "")]
             except SkillError as error:
                 return [Outcome("failed", str(error))]
+
+
+def _is_one_walk(batch: ActionBatch) -> bool:
+    return [each["component_id"] for each in batch["actions"]] == [ACTION_MOVE_TO]
 
 
 def _command_texts(part: ReplyPart) -> list[str]:

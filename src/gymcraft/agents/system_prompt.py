@@ -15,8 +15,8 @@ _DONE_HELP = "/done - End the episode, as a last line. Only what the world shows
 _SENSES = (
     "x grows to the east, y upwards and z to the south. Your position is the cell of your feet, and your "
     "head is in the cell above.",
-    "The observation lists only what you have seen, nearest first. You see up to 15 blocks far, but no "
-    "blocks behind others.",
+    "You see up to 15 blocks far, but no blocks behind others. Of those that you have seen, the observation "
+    "lists the nearest of each kind, with (x3) for three close together.",
     f"The map is centred on you, with north at the top. {LEGEND}",
     "A tag such as #logs or #planks stands for any of its kind.",
     "Each milestone of the task is rewarded once, when you reach it. Some tasks also reward progress.",

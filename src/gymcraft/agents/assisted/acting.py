@@ -1,5 +1,6 @@
 """Walking, placing, using, eating, fighting and collecting, each where or on what the model says."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -9,7 +10,7 @@ from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, coord
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill
 from gymcraft.agents.skills.menus import held_item
-from gymcraft.agents.skills.travelling import approach
+from gymcraft.agents.skills.travelling import approach, is_underground
 from gymcraft.agents.skills.using import living_mob
 from gymcraft.agents.skills.walking import check_in_world
 from gymcraft.rules.ids import short
@@ -18,20 +19,22 @@ from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 ANY = "any"  # in place of an item
 
 _NEAR_ENOUGH = 2.0  # blocks, measured horizontally
+_SHORT_WALK = 12
 _MAX_SEARCH = 6000  # cells of floor
 
 
 def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
-    """Above or below the cell is near enough, since the model may not know the ground's height."""
-    cell, digs_paths = (x, y, z), body.digs_paths
+    """Outdoors, above or below the cell is near enough, since the model may not know the ground's height."""
+    cell = x, y, z
     check_in_world(body, cell)
-    if (
-        body.memory.can_stand(cell)
-        and (path := find_path(body, cell.__eq__, _MAX_SEARCH))
-        and (yield from follow(body, path))
-    ):
+    is_inside = is_underground(body) and not body.memory.in_arena
+    if body.memory.can_stand(cell) and (yield from _by_known_floor(body, cell, 0)):
         return ""
-    body.digs_paths = False
+    if is_inside and (yield from _by_known_floor(body, cell, _NEAR_ENOUGH)):
+        return f"you got as near as {coordinates(body.standing_cell)}"
+    if is_inside and not (body.me.in_water or _is_short_and_level(body.cell, cell)):
+        raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
+    digs_paths, body.digs_paths = body.digs_paths, False
     try:
         if cell in body.memory.blocks and not body.memory.in_arena:
             with suppress(SkillError):
@@ -45,6 +48,16 @@ def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
     finally:
         body.digs_paths = digs_paths
     return ""
+
+
+def _by_known_floor(body: Body, cell: Cell, within: float) -> Skill[bool]:
+    path = find_path(body, lambda spot: math.dist(spot, cell) <= within, _MAX_SEARCH)
+    return path is not None and (yield from follow(body, path))
+
+
+def _is_short_and_level(start: Cell, end: Cell) -> bool:
+    """Whether the game's own search can be trusted with it, as out of a cave's mouth or through a stream."""
+    return flat_distance(start, end) <= _SHORT_WALK and abs(start[1] - end[1]) <= _SHORT_WALK / 2
 
 
 def place(body: Body, block: str, at: Mapping[str, int] | None = None) -> Skill[str]:

@@ -9,9 +9,9 @@ from gymcraft.agents import skills
 from gymcraft.agents.assisted.footpaths import find_path, follow
 from gymcraft.agents.block_kinds import has_collision, is_built
 from gymcraft.agents.body import Body, Skill, SkillError, coordinates, noops
-from gymcraft.agents.planning.heuristics import FILLERS, LAVA
+from gymcraft.agents.planning.heuristics import FALLING_BLOCKS, FILLERS, LAVA
 from gymcraft.agents.planning.recipe_index import HAND
-from gymcraft.agents.skills.digging import PICK_UP_REACH, break_action, seconds_to_dig
+from gymcraft.agents.skills.digging import PICK_UP_REACH, break_action, filler, place_action, seconds_to_dig
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import equip_actions
 from gymcraft.agents.skills.travelling import approach, is_underground
@@ -61,7 +61,7 @@ def dig(body: Body, x: int, y: int, z: int, count: int) -> Skill[str]:
 
 
 def tunnel(body: Body, direction: str, steps: int, slope: str = "") -> Skill[None]:
-    """Clears the way and takes a step, again and again. It stops at a fluid or a drop."""
+    """Clears the way and takes a step, again and again. It stops at a fluid."""
     (dx, dz), dy = DIRECTIONS[direction], SLOPES.get(slope, 0)
     for done in range(steps):
         x, y, z = body.standing_cell
@@ -138,17 +138,18 @@ def _step_to(body: Body, start: Cell, end: Cell) -> Skill[None]:
     way = [above(end), end]
     if end[1] != start[1]:
         way.insert(0, above(end if end[1] < start[1] else start, 2))
+    way = [above(start), start, *way]  # sand or gravel may have fallen on the agent
     known_fluids = set(memory.fluids)
     for _ in range(_MAX_WALKS):
         for _ in range(_MAX_DIGS):
-            if not (solid := [cell for cell in way if cell in memory.blocks]):
+            if not (solid := [cell for cell in way if _is_in_the_way(body, cell, start)]):
                 break
             block = memory.blocks[solid[0]]
             alike = [cell for cell in solid if memory.blocks[cell] == block]
             yield from _break(body, alike, block, must_drop=block.endswith("_ore"))
             _stop_at_fluid(body, way, known_fluids)
         _stop_at_fluid(body, [*way, above(end, -1)], known_fluids)
-        landing = _landing(body, start, end)
+        landing = yield from _landing(body, start, end)
         fall = noops(_FALL_TICKS * (start[1] - landing[1]))
         yield from body.attempt(walk_action(landing), *fall, seconds=3)
         if body.standing_cell[::2] == end[::2]:
@@ -157,13 +158,23 @@ def _step_to(body: Body, start: Cell, end: Cell) -> Skill[None]:
     raise SkillError(f"the way to {coordinates(end)} is blocked")
 
 
-def _landing(body: Body, start: Cell, end: Cell) -> Cell:
-    for cell in (end, above(end, -1))[: 1 if end[1] > start[1] else 2]:
+def _is_in_the_way(body: Body, cell: Cell, feet: Cell) -> bool:
+    """What the agent stands in, such as a slab, is no obstacle unless it has fallen there."""
+    block = body.memory.blocks.get(cell)
+    return block is not None and (cell != feet or block in FALLING_BLOCKS)
+
+
+def _landing(body: Body, start: Cell, end: Cell) -> Skill[Cell]:
+    """Where the step ends, which may be one block lower. It bridges a deeper gap."""
+    for cell in (end,) if end[1] > start[1] else (end, above(end, -1)):
         if (floor := above(cell, -1)) in body.memory.blocks:
             return cell
         if fluid := body.memory.fluids.get(floor):
             raise SkillError(f"there is {short(fluid)} at {coordinates(floor)}")
-    raise SkillError(f"there is no floor at {coordinates(above(end, -1))} to step on")
+    floor, block = above(end, -1), None if body.memory.in_arena else filler(body)
+    if not block or (yield from body.attempt(place_action(floor, block))):
+        raise SkillError(f"there is no floor at {coordinates(floor)} to step on")
+    return end
 
 
 def _stop_at_fluid(body: Body, cells: Sequence[Cell], known: set[Cell]) -> None:
@@ -198,7 +209,7 @@ def _tool_for(body: Body, block: str, must_drop: bool) -> str:
     if held:
         return next((tool for tool in held if tool.startswith(_CHEAP_TOOLS)), held[0])
     if must_drop and tools:
-        raise SkillError(f"{short(block)} drops nothing without a {short(tools[-1])} or better")
+        raise SkillError(f"{short(block)} needs {short(tools[-1])} or better")
     return HAND
 
 

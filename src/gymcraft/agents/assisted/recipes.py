@@ -23,7 +23,7 @@ def recipe(body: Body, item: str) -> Skill[str]:
 def _ways(index: RecipeIndex, item: str) -> Iterator[str]:
     sources = index.sources(item)
     for mining in (each for each in sources if isinstance(each, Mining) and each.natural):
-        tool = "" if HAND in mining.tools else f" with a {short(mining.tools[-1])} or better"
+        tool = "" if HAND in mining.tools else f" with {short(mining.tools[-1])} or better"
         yield f"dig {short(mining.block)}{tool}"
     rules, number = index.rules, index.rules.items[item].id
     mobs = [

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gymcraft.agents.body import Body
+from gymcraft.agents.body import Body, coordinates, eye_above
 from gymcraft.agents.game import reached_milestones
+from gymcraft.agents.planning.heuristics import FALLING_BLOCKS
 from gymcraft.agents.skills.surviving import can_come
 from gymcraft.agents.view.belongings import belongings_lines
 from gymcraft.agents.view.blocks import blocks_line
@@ -53,11 +54,16 @@ def _clock(body: Body, info: Info) -> str:
 
 def _self(body: Body, info: Info) -> str:
     me, here = body.me, body.standing_cell
-    place = "at {} {} {}".format(*here)
+    place = f"at {coordinates(here)}"
     if me.in_lava or me.in_water:
         place += " in lava" if me.in_lava else " in water"
     elif floor := body.memory.blocks.get(above(here, -1)):
         place += f" on {short(floor)}"
+    head = cell_of(eye_above(body.feet))
+    if body.memory.blocks.get(head) in FALLING_BLOCKS:
+        place += f", suffocating in the {short(body.memory.blocks[head])} at {coordinates(head)}"
+    elif me.in_water and body.memory.is_wet(above(head)):
+        place += " over your head"
     food = "" if info.get("food") is None else f", food {body.food}/20"
     return f"you: {place}, health {me.health:.3g}/{me.max_health:g}{food}"
 
