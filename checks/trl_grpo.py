@@ -71,21 +71,6 @@ def teach_replies(model, tokenizer, chats, steps=150):
         optimizer.zero_grad()
 
 
-def record_groups(trainer):
-    """Adds a reward function of weight 0, which sees what every reward function sees."""
-    groups = []
-
-    def record(seed, completions, completion_ids, **_):
-        groups.append(list(zip(seed, completions, completion_ids, strict=True)))
-        return [0.0] * len(seed)
-
-    trainer.reward_funcs.append(record)
-    trainer.reward_func_names.append("record")
-    trainer.reward_processing_classes.append(None)
-    trainer.reward_weights = torch.cat([trainer.reward_weights, torch.zeros(1)])
-    return groups
-
-
 def check_rollout(tokenizer, seed, completion, ids):
     """Returns the reward of the same replies in a fresh environment, and their number."""
     replies = [
@@ -118,13 +103,20 @@ def main():
     steps = parser.parse_args().steps
     torch.manual_seed(0)
     torch.set_num_threads(1)
+    groups = []
+
+    def record(seed, completions, completion_ids, **_):
+        """A reward function that only watches."""
+        groups.append(list(zip(seed, completions, completion_ids, strict=True)))
+        return [0.0] * len(seed)
+
     with tempfile.TemporaryDirectory() as folder:
         tokenizer = create_model(folder)
         flags = f"--tier {TIER} --steps {steps} --generations {GENERATIONS} --turns {TURNS} --learning-rate 3e-4"
         arguments = EXAMPLE["read_arguments"](["--model", folder, "--out", folder, *flags.split()])
-        trainer = EXAMPLE["create_trainer"](arguments, tokenizer)
+        trainer = EXAMPLE["create_trainer"](arguments, tokenizer, [record])
         check_prompt(trainer, tokenizer)
-        groups, before = record_groups(trainer), trainer.model.lm_head.weight.clone()
+        before = trainer.model.lm_head.weight.clone()
         trainer.train()
     logs = [log for log in trainer.state.log_history if "reward" in log]
     assert len(logs) == len(groups) == steps

@@ -26,7 +26,8 @@ def read_arguments(words=None):
     return parser.parse_args(words)
 
 
-def create_trainer(arguments, tokenizer):
+def create_trainer(arguments, tokenizer, reward_funcs=None):
+    """The rewards of any `reward_funcs` are added to those of the world."""
     config = GRPOConfig(
         output_dir=arguments.out,
         max_steps=arguments.steps,
@@ -42,7 +43,7 @@ def create_trainer(arguments, tokenizer):
         report_to="none",
     )
     environment = grpo_arguments(tokenizer, arguments.task, tier=arguments.tier)
-    return GRPOTrainer(arguments.model, args=config, **environment)
+    return GRPOTrainer(arguments.model, reward_funcs, args=config, **environment)
 
 
 def main():
