@@ -11,6 +11,7 @@ import argparse
 import os
 import runpy
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "TRL_EXPERIMENTAL_SILENCE": "1"}
@@ -27,7 +28,7 @@ REPLIES_AT_THE_END = [*REPLIES, "```gymcraft-action\n/done\n```"]
 TIER, GENERATIONS, TURNS = "skills", 4, 2
 START, END = "<|im_start|>", "<|im_end|>"
 CHAT_TEMPLATE = (
-    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% for each in messages %}<|im_start|>{{ each.role }}\n{{ each.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
 
@@ -50,7 +51,11 @@ def create_model(folder):
         tokenizer_object=words._tokenizer, eos_token=END, pad_token=START, chat_template=CHAT_TEMPLATE
     )
     sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
-    ids = {"bos_token_id": None, "eos_token_id": tokenizer.eos_token_id, "pad_token_id": tokenizer.pad_token_id}
+    ids = {
+        "bos_token_id": None,
+        "eos_token_id": tokenizer.eos_token_id,
+        "pad_token_id": tokenizer.pad_token_id,
+    }
     model = LlamaForCausalLM(LlamaConfig(len(tokenizer), max_position_embeddings=8192, **sizes, **ids))
     teach_replies(model, tokenizer, chats)
     model.save_pretrained(folder)
@@ -75,7 +80,7 @@ def check_rollout(tokenizer, seed, completion, ids):
     """Returns the reward of the same replies in a fresh environment, and their number."""
     replies = [
         call["tool_calls"][0]["function"]["arguments"]["reply"]
-        for call, answer in zip(completion, completion[1:], strict=False)
+        for call, answer in pairwise(completion)
         if answer["role"] == "tool"
     ]
     messages, reward = play(seed, replies)
@@ -83,7 +88,7 @@ def check_rollout(tokenizer, seed, completion, ids):
         prompt = tokenizer.apply_chat_template(messages[:2], tokenize=False, add_generation_prompt=True)
         expected = tokenizer.apply_chat_template(messages, tokenize=False).removeprefix(prompt)
         assert tokenizer.decode(ids).startswith(expected), (tokenizer.decode(ids), expected)
-    for message, following in zip(completion, completion[1:], strict=False):
+    for message, following in pairwise(completion):
         if message.get("content") == "[episode-over]" and message["role"] == "tool":
             assert following is completion[-1] and "tool_calls" not in following, "it played on after the end"
     return reward, len(replies)
@@ -112,7 +117,9 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         tokenizer = create_model(folder)
-        flags = f"--tier {TIER} --steps {steps} --generations {GENERATIONS} --turns {TURNS} --learning-rate 3e-4"
+        flags = (
+            f"--tier {TIER} --steps {steps} --generations {GENERATIONS} --turns {TURNS} --learning-rate 3e-4"
+        )
         arguments = EXAMPLE["read_arguments"](["--model", folder, "--out", folder, *flags.split()])
         trainer = EXAMPLE["create_trainer"](arguments, tokenizer, [record])
         check_prompt(trainer, tokenizer)
@@ -125,7 +132,9 @@ def main():
     for log, group in zip(logs, groups, strict=True):
         [seed] = {seed for seed, *_ in group}
         rewards, replies = zip(*(check_rollout(tokenizer, *rollout) for rollout in group), strict=True)
-        print(f"| {log['step']} | {seed} | {rewards} | {replies} | {log['reward']} | {log['grad_norm']:.2f} |")
+        print(
+            f"| {log['step']} | {seed} | {rewards} | {replies} | {log['reward']} | {log['grad_norm']:.2f} |"
+        )
         assert len(group) == GENERATIONS and abs(log["reward"] - sum(rewards) / GENERATIONS) < 1e-6
         assert (log["grad_norm"] > 0) == (len(set(rewards)) > 1), "only the world's rewards give a gradient"
         counts += replies

@@ -1,4 +1,4 @@
-"""A task, a solver and a scorer for Inspect AI, which finds them as `gymcraft/NAME`. It needs the extra `inspect`."""
+"""A task, a solver and a scorer that Inspect AI finds as `gymcraft/NAME`. It needs the extra `inspect`."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

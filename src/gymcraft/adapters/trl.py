@@ -75,7 +75,11 @@ class GymCraftEnvironment:
 
 
 def grpo_arguments(
-    tokenizer: Any, task: str | Path | Task = "survival", *, seeds: Sequence[int] = TRAIN_SEEDS, **settings: Any
+    tokenizer: Any,
+    task: str | Path | Task = "survival",
+    *,
+    seeds: Sequence[int] = TRAIN_SEEDS,
+    **settings: Any,
 ) -> dict[str, Any]:
     """The `environment_factory`, `train_dataset` and `processing_class` of a `GRPOTrainer`.
 

@@ -1,20 +1,21 @@
 """The grammar of a reply in GBNF, for servers that can constrain a model's decoding.
 
-It is made from the commands alone. It knows nothing of the world, so it rules out no move for being a bad one.
+It is made from the commands and the game's names. It knows nothing of an episode, so it allows bad moves too.
 """
 
 import json
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
-from typing import Any
 
+from gymcraft.agents.reply_parser import ReplyParser
+from gymcraft.agents.skill_commands import CHOICES, SkillCommand
+from gymcraft.agents.system_prompt import listed_actions
 from gymcraft.llm._reply import FENCE, OPENING
 from gymcraft.protocol.arguments import (
     Argument,
     CommandSpec,
     FlagArgument,
-    IdArgument,
     IdListArgument,
     IntegerArgument,
     NumberArgument,
@@ -29,15 +30,19 @@ from gymcraft.rules.ids import short
 MAX_PLAN_LENGTH, MAX_LINES = 200, 16
 
 
-def reply_grammar(commands: Iterable[CommandSpec]) -> str:
-    """A reply is one optional line of plan, and then a block of `commands` that may end with `/done`."""
+def reply_grammar(parser: ReplyParser, task: str) -> str:
+    """One optional line of plan, then a block of the commands that the system prompt lists."""
+    actions = listed_actions(parser.tier, parser.available_action_names(), task)
+    commands = [
+        each for name, each in parser.commands.items() if name in actions or isinstance(each, SkillCommand)
+    ]
+    timeout = '("/timeout " ([1-9] | [1-5] [0-9] | "60") "\\n")?' if actions else ""
     rules = {
-        "root": f"plan? {_literal(OPENING)} {_literal(chr(10))} body {_literal(FENCE)}",
-        "plan": f'[^`<\\[\\n]{{1,{MAX_PLAN_LENGTH}}} "\\n"',  # no fence and no reasoning tag can start in it
-        "body": f'timeout? (command "\\n"){{1,{MAX_LINES}}} "/done\\n"? | "/done\\n"',
-        "timeout": '"/timeout " ([1-9] | [1-5] [0-9] | "60") "\\n"',
+        "root": f'plan? {_literal(OPENING)} "\\n" body {_literal(FENCE)}',
+        "plan": f'[^`<\\[◁\\n]{{1,{MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',  # no fence or reasoning tag can start
+        "body": f'{timeout} (command "\\n"){{1,{MAX_LINES}}} "/done\\n"? | "/done\\n"',
         "command": " | ".join(map(_command, commands)),
-        "word": "[a-z0-9_:#]{1,64}",
+        "budget": '" ticks=" [1-9] [0-9]{0,5}',
         "text": "[^` \\n] [^`\\n]{0,255}",
         "uuid": '[0-9a-f]{8} ("-" [0-9a-f]{4}){3} "-" [0-9a-f]{12}',
         **_name_rules(),
@@ -51,7 +56,8 @@ def _command(command: CommandSpec) -> str:
     )
     if targets:
         targets = f"({targets})?" if command.default_target else f"({targets})"
-    return f"{_literal('/' + command.name)} {_arguments(command.arguments)} {targets}"
+    budget = "budget?" if isinstance(command, SkillCommand) else ""
+    return f"{_literal('/' + command.name)} {_arguments(command.arguments)} {targets} {budget}"
 
 
 def _arguments(arguments: Sequence[Argument]) -> str:
@@ -61,7 +67,7 @@ def _arguments(arguments: Sequence[Argument]) -> str:
     if isinstance(first, RowsArgument):
         return _arguments(first.columns)
     if isinstance(first, IdListArgument):
-        return f'" " ({" | ".join(_literal(each.name) for each in arguments)}) (" " block){{1,8}}'
+        return f'" " ({" | ".join(_literal(each.name) for each in arguments)}) (" " block-id){{1,8}}'
     words = f'" " {_value(first)} {_arguments(arguments[1:])}'
     return words if first.default is None else f"({words})?"
 
@@ -73,9 +79,11 @@ def _value(argument: Argument) -> str:
         return '("true" | "false")'
     if isinstance(argument, UuidArgument):
         return "uuid"
-    if isinstance(argument, IdArgument) and argument.field in _name_rules():
-        return argument.field
-    return "text" if isinstance(argument, TextArgument) else "word"
+    if isinstance(argument, TextArgument):
+        return "text"
+    if isinstance(argument.default, str):
+        return f"({argument.field} | {_literal(argument.default)})"
+    return argument.field
 
 
 def _number(argument: NumberArgument) -> str:
@@ -91,12 +99,21 @@ def _number(argument: NumberArgument) -> str:
 
 @cache
 def _name_rules() -> dict[str, str]:
-    def rule(registry: Any) -> str:
-        names = sorted(short(record.name) for record in registry)
-        tags = sorted(short(tag) for tag in registry.tags)
-        return f'"minecraft:"? ({_prefix_tree(names)}) | "#" ({_prefix_tree(tags)})'
+    """A rule for each field of an `IdArgument`."""
+    rules = vanilla()
 
-    return {"item": rule(vanilla().items), "block": rule(vanilla().blocks)}
+    def ids(names: Iterable[str]) -> str:
+        return f'"minecraft:"? ({_prefix_tree(sorted(map(short, names)))})'
+
+    return {
+        "item": f'{ids(each.name for each in rules.items)} | "#" {ids(rules.items.tags)}',
+        "block": f'block-id | "#" {ids(rules.blocks.tags)}',
+        "block-id": ids(each.name for each in rules.blocks),
+        "mob": ids(each.name for each in rules.entities),
+        "food": "item",
+        "crop": "block",
+        **{field: " | ".join(map(_literal, words)) for field, words in CHOICES.items()},
+    }
 
 
 def _prefix_tree(names: Sequence[str]) -> str:

@@ -34,6 +34,7 @@ class LLMAgent:
         *,
         tier: str | None = None,
         images: bool = False,
+        grammar: bool = False,
         skills: bool = False,
         append_only: bool = False,
     ) -> None:
@@ -41,6 +42,7 @@ class LLMAgent:
         self._model, self._task, self._config = model, require_task(task), config or LLMEnvConfig()
         self._tier, self._images = read_tier(tier, skills) or RAW, images
         self._append_only = append_only or self._tier != RAW
+        self._grammar = grammar
         self.lessons: list[str] = []
         self.on_delta: Callable[[ReplyDelta], object] = lambda _: None  # of a reply, as it streams
 
@@ -103,7 +105,10 @@ class LLMAgent:
         game, messages, started = text.game, text.messages(question), time.monotonic()
         if question:
             return messages, self._model.reply(messages, watch=self.on_delta)
-        reply = self._model.reply(messages, watch=self.on_delta, within=game.deadline - started)
+        params = {"grammar": text.grammar()} if self._grammar else None
+        reply = self._model.reply(
+            messages, watch=self.on_delta, within=game.deadline - started, params=params
+        )
         # Time lost to the provider's failures does not count against the agent.
         game.deadline += time.monotonic() - started - reply.seconds
         if reply.usage is None:  # the budget also applies if the provider reports no usage

@@ -42,8 +42,8 @@ def check_names(fields: dict[str, Any]) -> None:
         "mob": index.rules.entities.__getitem__,
     }
     for name, value in fields.items():
-        if name in _CHOICES and value not in _CHOICES[name]:
-            raise unknown(name, value, _CHOICES[name])
+        if name in CHOICES and value not in CHOICES[name]:
+            raise unknown(name, value, CHOICES[name])
         if name in checks and isinstance(value, str) and value != acting.ANY:
             checks[name](value)
 
@@ -74,7 +74,7 @@ def _explore(body: Body) -> Skill[None]:
         raise SkillError("no floor is left to look around from")
 
 
-_CHOICES = {"direction": digging.DIRECTIONS.keys(), "slope": digging.SLOPES.keys()}
+CHOICES = {"direction": digging.DIRECTIONS.keys(), "slope": digging.SLOPES.keys()}
 _ITEM, _BLOCK, _MOB = IdArgument("item"), IdArgument("block"), IdArgument("mob")
 _ANY_ITEM, _DIRECTION = IdArgument("item", default=acting.ANY), IdArgument("direction")
 _COUNT, _STACK = IntegerArgument("count", 1, 256, default=1), IntegerArgument("count", 1, 2304, default=64)

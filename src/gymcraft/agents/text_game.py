@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator
 from gymcraft.agents.conversation import AgentConversation
 from gymcraft.agents.executor import ReplyExecutor
 from gymcraft.agents.game import Exchange, Game, Stop, Turn
+from gymcraft.agents.grammar import reply_grammar
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.agents.skill_executor import SkillExecutor
 from gymcraft.agents.system_prompt import system_prompt
@@ -63,6 +64,9 @@ class TextGame:
         return self.conversation.messages(
             f"{observation}\n\n{question}" if question else observation, picture
         )
+
+    def grammar(self) -> str:
+        return reply_grammar(self.parser, self.task)
 
     def play(
         self, reply: str, turn: Turn, is_cut_off: bool = False

@@ -5,9 +5,10 @@ import queue
 import random
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent import futures
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from gymcraft.providers.errors import CancelledError, ProviderError
@@ -62,16 +63,19 @@ class ChatModel:
         cancel: threading.Event | None = None,
         within: float = math.inf,
         on_lost: Callable[[int], object] = lambda _: None,
+        params: Mapping[str, Any] | None = None,
     ) -> Reply:
         """Calls `watch` on this thread as the reply streams. Raises `ProviderError` if the service fails.
 
         Raises `CancelledError` once `cancel` is set, or a try has taken `within` seconds. `on_lost` gets
         an estimate of the tokens of each try that was stopped, broke off or could not be used.
+        `params` are further fields of this request.
         """
+        settings = replace(self.settings, params={**self.settings.params, **(params or {})})
         call = _Call(watch, cancel or threading.Event(), time.monotonic() + self._timeout, within, on_lost)
         history = sent = list(messages)
         for left in reversed(range(_MAX_BAD_CALLS)):
-            reply = self._reply_with_retries(sent, tools, call)
+            reply = self._reply_with_retries(settings, sent, tools, call)
             text, reasoning = map(self.settings.without_key, (reply.text, reply.reasoning))
             if not _has_bad_call(reply):
                 return reply._replace(
@@ -97,12 +101,16 @@ class ChatModel:
         self.close()
 
     def _reply_with_retries(
-        self, messages: list[RequestMessage], tools: Sequence[RequestMessage], call: _Call
+        self,
+        settings: ModelSettings,
+        messages: list[RequestMessage],
+        tools: Sequence[RequestMessage],
+        call: _Call,
     ) -> Reply:
         waits: list[float] = []
         redirection: ProviderError | None = None
         while True:
-            request = build_request(self.settings, messages, tools, uses_responses=self._uses_responses)
+            request = build_request(settings, messages, tools, uses_responses=self._uses_responses)
             outcome = self._counted_attempt(request, call)
             if isinstance(outcome, Reply):
                 return outcome

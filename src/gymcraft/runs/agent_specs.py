@@ -46,6 +46,7 @@ class AgentSpec:
     retries: int = RETRIES
     others: "AgentSpec | None" = None  # plays all agents of a world but the first, in place of this one
     images: bool = False
+    grammar: bool = False
 
     def setup(self, task: Task, seed: int, options: dict[str, Any], limits: EpisodeLimits) -> Setup:
         team = self.team(task.read_options(options)["agents"])
@@ -92,6 +93,7 @@ class AgentSpec:
             chosen = {
                 "params": dict(self.model.params),
                 "images": self.images,
+                "grammar": self.grammar,
                 "append_only": self.append_only,
             }
             described |= {name: value for name, value in chosen.items() if value}
@@ -104,7 +106,14 @@ class AgentSpec:
         if self.model:
             task, tier = described["task"], described["tier"]
             with ChatModel(self.model, timeout=self.timeout, retries=self.retries) as model:
-                yield LLMAgent(model, task, tier=tier, images=self.images, append_only=self.append_only)
+                yield LLMAgent(
+                    model,
+                    task,
+                    tier=tier,
+                    images=self.images,
+                    grammar=self.grammar,
+                    append_only=self.append_only,
+                )
         elif self.agent == "blind":
             yield BlindAgent(
                 setup.task, described["task"], described["tier"], setup.options, number, setup.goal

@@ -93,6 +93,17 @@ class TextEnv(gymnasium.Env[Json, str]):
             truncated = result is not None and not terminated
             return self._context(), round(episode.reward - reward, 9), terminated, truncated, info
 
+    def fold(self) -> Json:
+        """Replaces the history with a short digest, as `eval` does when a model's context is full."""
+        with self._lock:
+            self._current()[1].conversation.fold()
+            return self._context()
+
+    def grammar(self) -> str:
+        """The GBNF grammar of a reply in this episode, which `--grammar` sends."""
+        with self._lock:
+            return self._current()[1].grammar()
+
     def snapshot(self) -> bytes:
         """The world, the conversation and all that the agent has seen, for `restore`."""
         with self._lock:

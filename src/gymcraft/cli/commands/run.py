@@ -45,6 +45,7 @@ def run(
     tier: flags.TierFlag = None,
     skills: flags.Skills = False,
     images: flags.Images = False,
+    grammar: flags.Grammar = False,
     append_only: flags.AppendOnly = False,
     trials: flags.Trials = None,
     timeout: flags.Timeout = None,
@@ -63,7 +64,18 @@ def run(
 
     run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.AgentModelFlags(
-        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries, tier, images
+        prompt,
+        base_url,
+        api_key,
+        params,
+        skills,
+        append_only,
+        trials,
+        timeout,
+        retries,
+        tier,
+        images,
+        grammar,
     )
     others, options = read_others(other_agent, other_model, llm), with_agents(options, agent_count)
     refuse_unused_llm_flags([agent], model is not None, llm, others)

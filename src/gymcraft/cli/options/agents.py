@@ -54,9 +54,14 @@ def read_agent_spec(agent: str, model: str | None, flags: AgentModelFlags) -> Ag
             absolute_reference(name), prompt=flags.task, tier=tier if name in TEXT_AGENTS else None
         )
     params = read_params(flags.param or [])
+    settings = find_settings(base_url=flags.base_url, api_key=flags.api_key, model=model, params=params)
+    if flags.grammar and settings.provider != "llama.cpp":  # other servers would ignore it, unnoticed
+        raise BadInputError(
+            f"--grammar needs a llama.cpp server; name it, as in --model llama.cpp:{settings.model}"
+        )
     return AgentSpec(
         name,
-        find_settings(base_url=flags.base_url, api_key=flags.api_key, model=model, params=params),
+        settings,
         flags.task,
         tier,
         flags.append_only,
@@ -64,6 +69,7 @@ def read_agent_spec(agent: str, model: str | None, flags: AgentModelFlags) -> Ag
         _seconds("--timeout", flags.timeout) or TIMEOUT,
         RETRIES if flags.retries is None else flags.retries,
         images=flags.images,
+        grammar=flags.grammar,
     )
 
 

@@ -59,6 +59,7 @@ TIER_HELP = "llm, blind: raw, assisted or skills.  [default: the task's]"
 TierFlag = Annotated[str | None, Option("--tier", metavar="TIER", help=TIER_HELP)]
 Skills = Annotated[bool, Option("--skills", help="Short for --tier skills.")]
 Images = Annotated[bool, Option("--images", help="llm: add the view to each observation.")]
+Grammar = Annotated[bool, Option("--grammar", help="llm: have llama.cpp allow only well-formed replies.")]
 AppendOnly = Annotated[bool, Option("--append-only", help="llm: keep every observation at the tier raw too.")]
 Trials = Annotated[
     int | None, Option(min=1, max=1000, metavar="N", help="llm: try up to N times, reflecting in between.")
@@ -84,3 +85,4 @@ class AgentModelFlags:
     retries: int | None = None
     tier: str | None = None
     images: bool = False
+    grammar: bool = False
