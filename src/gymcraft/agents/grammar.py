@@ -43,7 +43,7 @@ def reply_grammar(parser: ReplyParser, task: str) -> str:
         "body": f'{timeout} (command "\\n"){{1,{MAX_LINES}}} "/done\\n"? | "/done\\n"',
         "command": " | ".join(map(_command, commands)),
         "budget": '" ticks=" [1-9] [0-9]{0,5}',
-        "text": "[^` \\n] [^`\\n]{0,255}",
+        "text": r"[^` §\x00-\x1f\x7f] [^`§\x00-\x1f\x7f]{0,255}",
         "uuid": '[0-9a-f]{8} ("-" [0-9a-f]{4}){3} "-" [0-9a-f]{12}',
         **_name_rules(),
     }
