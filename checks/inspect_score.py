@@ -29,7 +29,7 @@ def run_inspect(words, url, folder):
     subprocess.run([*command, "--log-dir", folder], cwd=PROJECT, env=variables, check=True)
     log = read_eval_log(next(folder.iterdir()))
     assert log.status == "success", log.error
-    return log, {name: metric.value for name, metric in log.results.scores[0].metrics.items()}
+    return log, {name: each.value for score in log.results.scores for name, each in score.metrics.items()}
 
 
 def run_gymcraft(episodes, url, folder):

@@ -1,9 +1,10 @@
 """Has a real llama.cpp server, with a real model, drive `run`, `replay`, `eval` and `ask`.
 
-uv run python checks/real_model.py MODEL.gguf [--server PATH_OF_LLAMA_SERVER] [--only tasks|assistant]
+uv run python checks/real_model.py MODEL.gguf [--server PATH_OF_LLAMA_SERVER] [--only tasks|survival|assistant]
 
-The score may be zero. What must hold is that every episode ends in order, and that the server's own errors
-are told apart. The assistant must hand over 64 diamonds; a model whose chat template knows no tools needs
+In the small tasks the score may be zero. What must hold is that every episode ends in order, and that the
+server's own errors are told apart. `survival` is played with and without --grammar. With it, the model must
+make a valid move in every episode, and reach an achievement in one. The assistant must hand over 64 diamonds; a model whose chat template knows no tools needs
 --template with one that does.
 """
 
@@ -96,6 +97,26 @@ def check_tasks(arguments, folder):
         assert gymcraft(f"run iron_mining {llm} {url}", folder)["reason"] == "context_overflow"
 
 
+def check_survival(arguments, folder):
+    limits = f"--seeds {arguments.seeds} --max-tokens {arguments.max_tokens} --workers 1 --timeout 1200"
+    sampling = f"--param max_tokens=200 --param temperature={arguments.temperature} --param seed=1"
+    with llama_server(arguments.server, arguments.model, 8192, template=()) as url:
+        llm = f"--model llama.cpp:small --api-key {KEY} --base-url {url} {sampling}"
+        for out, flag in (("free", ""), ("grammar", "--grammar")):
+            sweep = gymcraft(
+                f"eval survival --tier {arguments.tier} {limits} {llm} {flag} --out {out}", folder
+            )
+            [score] = sweep["scores"]
+            lines = (folder / out / "results.jsonl").read_text("utf-8").splitlines()
+            rows = list(map(json.loads, lines))
+            replies, invalid = (sum(row[name] for row in rows) for name in ("replies", "invalid_replies"))
+            print(f"{out}: {replies - invalid} of {replies} replies valid, score {score['score']:.2f}")
+            print(f"  achievements {score['milestones']}, endings {score['reasons']}", flush=True)
+            assert not sweep["unfinished"] and "error" not in score["reasons"]
+    assert all(row["replies"] > row["invalid_replies"] for row in rows), "an episode had no valid move"
+    assert score["score"] > 0, "the model reached no achievement"
+
+
 def check_assistant(arguments, folder):
     os.environ["GYMCRAFT_HOME"] = str(folder)
     shutil.copy(SMALL_MODEL_SETTINGS, folder / "settings.toml")
@@ -115,13 +136,18 @@ def main():
     parser.add_argument("model")
     parser.add_argument("--server", default="llama-server")
     parser.add_argument("--template", help="a Jinja chat template with tools, for the assistant")
-    parser.add_argument("--only", choices=["tasks", "assistant"])
+    parser.add_argument("--only", choices=["tasks", "survival", "assistant"])
+    parser.add_argument("--tier", default="assisted", help="for survival, as are the next three")
+    parser.add_argument("--seeds", default="0-2")
+    parser.add_argument("--max-tokens", type=int, default=9000, help="for an episode")
+    parser.add_argument("--temperature", type=float, default=0)
     parser.add_argument("--out", help="a folder to keep the traces and the report in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(arguments.out or scratch).absolute()
         folder.mkdir(parents=True, exist_ok=True)
-        for name, check in (("assistant", check_assistant), ("tasks", check_tasks)):
+        checks = {"assistant": check_assistant, "tasks": check_tasks, "survival": check_survival}
+        for name, check in checks.items():
             if arguments.only in (None, name):
                 check(arguments, folder)
     print("ok")

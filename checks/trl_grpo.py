@@ -56,7 +56,9 @@ def create_model(folder):
         "eos_token_id": tokenizer.eos_token_id,
         "pad_token_id": tokenizer.pad_token_id,
     }
-    model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), max_position_embeddings=8192, **sizes, **ids))
+    model = LlamaForCausalLM(
+        LlamaConfig(vocab_size=len(tokenizer), max_position_embeddings=8192, **sizes, **ids)
+    )
     teach_replies(model, tokenizer, chats)
     model.save_pretrained(folder)
     return tokenizer

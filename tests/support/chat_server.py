@@ -17,6 +17,7 @@ SETTINGS += [preset.key_variable for preset in PRESETS.values() if preset.key_va
 
 def completion(text):
     return {
+        "model": "scripted",
         "choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107},
     }

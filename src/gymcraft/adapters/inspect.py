@@ -1,5 +1,6 @@
 """A task, a solver and a scorer that Inspect AI finds as `gymcraft/NAME`. It needs the extra `inspect`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ try:
     import inspect_ai
     from anyio.to_thread import run_sync
     from inspect_ai.dataset import Sample
+    from inspect_ai.log import HeadlineMetric
     from inspect_ai.model import (
         ChatMessageAssistant,
         ChatMessageSystem,
@@ -53,12 +55,13 @@ def evaluate(
     found, chosen = find_task(task), read_seeds([seeds] if isinstance(seeds, int) else seeds) or SPLITS[split]
     with gymcraft.make_text(found, tier=tier, images=images, **options or {}) as env:
         tier = env.tier  # a bad setting has failed here, before any model is asked
-    headline = survival_score() if found.has_score(options) else success_rate()
+    headline = survival_score if found.has_score(options) else success_rate
     return inspect_ai.Task(
         dataset=[Sample(found.prompt, id=f"seed-{seed}", metadata={"seed": seed}) for seed in chosen],
         solver=play(task, tier, images, grammar, options),
         scorer=episode_reward(),
-        metrics=[headline, mean(), stderr()],
+        metrics=[headline(), mean(), stderr()],
+        headline_metric=HeadlineMetric(metric=headline.__name__),
         display_name=f"{found.name} ({tier})",
         version=found.version,
         metadata={"tier": tier, "rules_version": RULES_VERSION},
@@ -114,7 +117,8 @@ def survival_score() -> Metric:
     """The `score` of `gymcraft eval`: the geometric mean of the achievements' rates, from 0 to 100."""
 
     def compute(scores: list[SampleScore]) -> float:
-        return achievement_score(each.score.metadata["milestones"] for each in scores).score
+        episodes = [each.score.metadata["milestones"] for each in scores]
+        return achievement_score(episodes).score if episodes else math.nan
 
     return compute
 
@@ -122,7 +126,9 @@ def survival_score() -> Metric:
 @metric(scores="unreduced")
 def success_rate() -> Metric:
     def compute(scores: list[SampleScore]) -> float:
-        return sum(bool(each.score.metadata["success"]) for each in scores) / len(scores)
+        return (
+            sum(bool(each.score.metadata["success"]) for each in scores) / len(scores) if scores else math.nan
+        )
 
     return compute
 

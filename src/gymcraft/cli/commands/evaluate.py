@@ -46,6 +46,7 @@ def evaluate(
     ] = None,
     skills: flags.Skills = False,
     images: flags.Images = False,
+    grammar: flags.Grammar = False,
     append_only: flags.AppendOnly = False,
     trials: flags.Trials = None,
     timeout: flags.Timeout = None,
@@ -59,7 +60,18 @@ def evaluate(
 
     tier = tiers[0] if tiers else None
     llm = flags.AgentModelFlags(
-        prompt, base_url, api_key, params, skills, append_only, trials, timeout, retries, tier, images
+        prompt,
+        base_url,
+        api_key,
+        params,
+        skills,
+        append_only,
+        trials,
+        timeout,
+        retries,
+        tier,
+        images,
+        grammar,
     )
     others = read_others(other_agent, other_model, llm)
     sweep = Sweep(

@@ -96,7 +96,7 @@ class Sweep:
         config: dict[str, Any] = {"max_seconds": self.limits.max_seconds}
         if spec.model:
             config |= {name: getattr(spec, name) for name in ("prompt", "append_only", "trials")}
-            config |= {"images": True} if spec.images else {}
+            config |= {name: True for name in ("images", "grammar") if getattr(spec, name)}
             config["params"] = spec.model.without_key(dict(spec.model.params))
         elif spec.agent not in BUILT_IN:
             config["source"] = source_digest(spec.agent)
