@@ -1,11 +1,11 @@
 """Has a real llama.cpp server, with a real model, drive `run`, `replay`, `eval` and `ask`.
 
-uv run python checks/real_model.py MODEL.gguf [--server PATH_OF_LLAMA_SERVER] [--only tasks|survival|assistant]
+uv run python checks/real_model.py MODEL.gguf [--server LLAMA_SERVER] [--only tasks|survival|assistant]
 
 In the small tasks the score may be zero. What must hold is that every episode ends in order, and that the
 server's own errors are told apart. `survival` is played with and without --grammar. With it, the model must
-make a valid move in every episode, and reach an achievement in one. The assistant must hand over 64 diamonds; a model whose chat template knows no tools needs
---template with one that does.
+make a valid move in every episode, and reach an achievement in one. The assistant must hand over 64 diamonds;
+a model whose chat template knows no tools needs --template with one that does.
 """
 
 import argparse

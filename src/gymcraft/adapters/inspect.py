@@ -55,13 +55,13 @@ def evaluate(
     found, chosen = find_task(task), read_seeds([seeds] if isinstance(seeds, int) else seeds) or SPLITS[split]
     with gymcraft.make_text(found, tier=tier, images=images, **options or {}) as env:
         tier = env.tier  # a bad setting has failed here, before any model is asked
-    headline = survival_score if found.has_score(options) else success_rate
+    has_score = found.has_score(options)
     return inspect_ai.Task(
         dataset=[Sample(found.prompt, id=f"seed-{seed}", metadata={"seed": seed}) for seed in chosen],
         solver=play(task, tier, images, grammar, options),
         scorer=episode_reward(),
-        metrics=[headline(), mean(), stderr()],
-        headline_metric=HeadlineMetric(metric=headline.__name__),
+        metrics=[survival_score() if has_score else success_rate(), mean(), stderr()],
+        headline_metric=HeadlineMetric(metric="survival_score" if has_score else "success_rate"),
         display_name=f"{found.name} ({tier})",
         version=found.version,
         metadata={"tier": tier, "rules_version": RULES_VERSION},
