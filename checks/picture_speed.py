@@ -30,6 +30,10 @@ def main():
         kernel(canvas)
 
     def after_a_change(canvas):
+        canvas.level.header.block_changes += 1
+        kernel(canvas)
+
+    def after_a_reset(canvas):
         canvas.picture.stale = True
         kernel(canvas)
 
@@ -37,6 +41,7 @@ def main():
         ("after a turn", (64, 64), 100, kernel),
         ("after a move", (64, 64), 100, moved),
         ("after a block changed", (64, 64), 100, after_a_change),
+        ("after a reset", (64, 64), 100, after_a_reset),
         ("first person with HUD", (480, 270), 5, lambda canvas: canvas.first_person(hud=True)),
         ("overview", (480, 270), 3, Canvas.overview),
     ):

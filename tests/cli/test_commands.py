@@ -223,6 +223,10 @@ def test_a_task_in_a_file_is_played_and_checked(gymcraft, tmp_path):
     (tmp_path / "mine.py").write_text(source, encoding="utf-8")
     assert json.loads(gymcraft("run mine.py --option torches=8 --json")[1])["success"]
     assert gymcraft("check mine.py") == (0, "make_torches: no problems found\n", [])
+    elytra = source.replace('Fill("coal_ore"', 'Give("elytra", 1, 20), Fill("coal_ore"')
+    (tmp_path / "mine.py").write_text(elytra, encoding="utf-8")
+    code, out, _ = gymcraft("check mine.py")
+    assert code == 0 and "warning: the task hands out minecraft:elytra, which does nothing" in out
     (tmp_path / "mine.py").write_text(source.replace("coal_ore", "cole_ore"), encoding="utf-8")
     code, out, _ = gymcraft("check mine.py")
     assert (code, out) == (1, "make_torches: unknown block 'cole_ore'; did you mean 'coal_ore'?\n")

@@ -10,6 +10,7 @@ from gymcraft.sandbox import Sandbox
 
 HURT = "unless entity @a[nbt={Health:20f}]"
 TROUGH = "fill 4 63 4 8 64 6 stone; fill 5 64 5 7 64 5 air; setblock 5 64 5 {0}; setblock 7 64 5 {0}"
+NUMBERS = ("randomTickSpeed", "playersSleepingPercentage")  # tested with crops, and with beds
 
 # The commands, the ticks to wait, and a condition that holds only if the rule is true.
 SCENES = {
@@ -31,7 +32,7 @@ SCENES = {
 
 
 @pytest.mark.parametrize("value", [True, False])
-@pytest.mark.parametrize("rule", SETTINGS)
+@pytest.mark.parametrize("rule", [rule for rule in SETTINGS if rule not in NUMBERS])
 def test_the_world_obeys(rule, value):
     table, (commands, ticks, condition) = Table(), SCENES[rule]
     table.level.header.settings.hunger = rule == "naturalRegeneration"
@@ -69,7 +70,7 @@ def test_a_rule_that_a_task_sets_outlasts_other_changes():
 @pytest.mark.parametrize(
     ("command", "reply", "named"),
     [
-        ("gamerule randomTickSpeed 9", "Gamerule randomTickSpeed is now set to: 9", "randomTickSpeed"),
+        ("gamerule maxEntityCramming 9", "Gamerule maxEntityCramming is now set to: 9", "maxEntityCramming"),
         ("execute as Steve run give @s bow[enchantments={power:1}]", "Gave 1 [Bow] to Steve", "enchantments"),
         (
             "summon item ~ ~ ~ {Item:{id:bow,components:{enchantments:{power:1}}}}",

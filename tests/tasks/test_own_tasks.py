@@ -1,5 +1,6 @@
 import dataclasses
 import itertools
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -186,3 +187,19 @@ STONE = (Fill("stone", (1, 0, 1)),)
 )
 def test_the_check_names_what_is_unsound(fields, message):
     assert message in "\n".join(check_task(changed(**fields)))
+
+
+def test_the_check_accepts_a_task_with_only_milestones():
+    assert check_task(changed(**lines(goal.milestone("dirt", 1, goal.holds("dirt")))), seeds=[0]) == []
+
+
+def test_the_check_warns_of_items_that_do_nothing_here():
+    useless = ["enchanted_book", "elytra", "fishing_rod", "crossbow", "oak_boat", "name_tag", "cow_spawn_egg"]
+    useful = ["bow", "arrow", "shield", "iron_hoe", "bone_meal", "iron_boots", "stick", "wheat", "red_bed"]
+    items = [Give(name, 1, slot) for slot, name in enumerate([*useless, *useful, "saddle"], 8)]
+    sword = Give("iron_sword", 1, 0, components="{enchantments:{levels:{sharpness:5}}}")
+    task = changed(**scene(*items, sword), **lines(goal.success("two", 1, goal.holds("saddle") > 1)))
+    with pytest.warns(UserWarning, match="nothing in the embedded world") as caught:
+        assert check_task(task, seeds=[0]) == []
+    named = [re.search(r"minecraft:(\w+)", str(each.message))[1] for each in caught]
+    assert named == [*useless, "iron_sword"]

@@ -120,17 +120,23 @@ def test_every_action_ends_and_never_inside_a_block(seed):
     clutter = [Fill(random_state(rng), cell) for cell in rng.sample(cells, rng.choice([60, 200]))]
     stock = [Give(item, 64, slot) for slot, item in enumerate(sorted(set(CLUTTER) - {"water"}), 8)]
     player = playground(*clutter, *stock, radius=6, seed=seed)
+    buried = set()
     for _ in range(120):
-        lines, started = roam(player, rng), player.tick
+        lines, started, sand = roam(player, rng), player.tick, set(level_of(player).cells_of("sand"))
         player.attempt(*lines)
-        assert not list(overlaps(player)), lines
+        for cell, block in overlaps(player):  # only sand that has fallen on the agent may be there
+            was_placed = lines[0].startswith("/set_block {} {} {} ".format(*cell))
+            has_fallen = block == "minecraft:sand" and cell not in sand and not was_placed
+            assert has_fallen or cell in buried, (lines, cell, block)
+        buried = {cell for cell, _ in overlaps(player)}
         assert player.tick - started < (30_000 if "break" in lines[0] else 3000), lines
 
 
 TOYS = [
     "water_bucket", "lava_bucket", "bucket", "flint_and_steel", "tnt", "sand", "ender_pearl", "snowball",
     "bread", "splash_potion", "oak_door", "furnace", "iron_block", "carved_pumpkin", "diamond_sword",
-    "oak_trapdoor",
+    "oak_trapdoor", "bow", "arrow", "shield", "iron_hoe", "wheat_seeds", "bone_meal", "oak_sapling", "wheat",
+    "red_bed", "iron_helmet",
 ]  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """Checks a user's task for common mistakes."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,9 +17,11 @@ def check_task(
 ) -> list[str]:
     """The problems of a task, one sentence each. The list is empty if none was found.
 
-    The task is played for a few seconds on each seed, which cannot show that it can be won.
+    The task is played for a few seconds on each seed, which cannot show that it can be won. An item that does
+    nothing in the embedded world is no problem by itself, so it gives a `UserWarning` instead.
     """
-    from gymcraft.tasks.trial_run import trial_run_problems  # loads Numba
+    from gymcraft.tasks.trial_run import trial_run_problems  # these load Numba
+    from gymcraft.tasks.useless_items import useless_item_warnings
 
     task, problems = find_task(task), []
     chosen = task.read_options(options)
@@ -27,11 +30,16 @@ def check_task(
             problems.append(problem)
         for seed in seeds:
             if found := list(trial_run_problems(task, chosen, seed)):
-                return problems + [f"with seed {seed}, {problem}" for problem in found]
+                problems += [f"with seed {seed}, {problem}" for problem in found]
+                break
+        useless = list(useless_item_warnings(task, chosen))
     except BadInputError as error:
         problems.append(str(error))
     except Exception as error:
         problems.append(f"the task's own code raised {type(error).__name__}: {error}")
+    else:
+        for text in useless:
+            warnings.warn(text, stacklevel=2)
     return problems
 
 
@@ -50,9 +58,10 @@ def _static_problems(task: Task, options: Options) -> Iterator[str]:
     for name, count in Counter(line.name for line in goal if line.name).items():
         if count > 1:
             yield f"{count} lines of the goal are named {name!r}"
-    if goal and not any(line.op in (Op.SUCCESS, Op.REWARD) for line in goal):
-        yield "the goal has no success line, so the task cannot be won"
-    if goal and "max_steps" not in options and not any(line.op == Op.CUTOFF for line in goal):
+    if goal and not any(line.op in (Op.SUCCESS, Op.MILESTONE, Op.REWARD) for line in goal):
+        yield "the goal has no success, milestone or reward line, so the task cannot be won"
+    has_limit = "max_steps" in options or "max_ticks" in options
+    if goal and not has_limit and not any(line.op == Op.CUTOFF for line in goal):
         yield "an episode may never end; add max_steps(N) to own_options"
     spellings = {"item": item_or_tag, "kill": mob, "open": placeable_block}
     for key, name in task.told(options).items():

@@ -76,7 +76,7 @@ def test_predicates_of_slots_fluids_storage_and_default_components():
 @pytest.mark.parametrize(
     ("line", "named"),
     [
-        ("gamerule randomTickSpeed 30", "randomTickSpeed"),
+        ("gamerule maxEntityCramming 30", "maxEntityCramming"),
         ("effect give @a levitation", "levitation"),
         ("summon armor_stand ~ ~ ~ {NoGravity:1b}", "NoGravity"),
         ("summon arrow", "minecraft:arrow"),

@@ -216,3 +216,13 @@ def test_saplings_grow_on_the_dirt_tag_of_the_game():
         assert (player.attempt("/use_item 0 block 2 -1 0")["status"] == "completed") == (block in soils), (
             block
         )
+
+
+def test_a_world_of_the_older_rules_starts_to_grow_and_keeps_its_placed_leaves(monkeypatch):
+    player = playground(*FIELD, Fill("wheat", (2, 0, 0)), Fill("oak_leaves[distance=7]", (0, 3, 0)))
+    header = level_of(player).header
+    header.ticking, header.ticking_count, header.settings.random_tick_speed = type(header.ticking)(), 0, 0
+    monkeypatch.setattr("gymcraft.world.storage.snapshot.RULES_VERSION", 2)
+    player.env.restore(player.env.snapshot())
+    skip(player, 200_000)
+    assert block_at(player, 2, 0, 0) == "wheat[age=7]" and "persistent=true" in block_at(player, 0, 3, 0)

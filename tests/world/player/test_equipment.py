@@ -101,9 +101,12 @@ def test_a_raised_shield_slows_and_works_from_the_off_hand():
 
 def test_the_discrete_use_draws_a_bow_fully():
     player = yard(
-        *BOW, actions="discrete", goal=(goal.milestone("shot", 1, goal.holds("bow", "arrow") < 65),)
+        *BOW,
+        actions="discrete",
+        usable=["bow"],
+        goal=(goal.milestone("shot", 1, goal.holds("bow", "arrow") < 65),),
     )
-    player.pick(next(name for name in player.names.action_names if "use" in name and "bow" in name))
+    player.pick("use bow")
     assert (player.info["ticks"], player.earned) == (20, 1)
 
 

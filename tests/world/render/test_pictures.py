@@ -13,7 +13,7 @@ from support.terrain import generated
 from gymcraft import BadInputError
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import as_array
-from gymcraft.tasks.scene import Fill, Spawn
+from gymcraft.tasks.scene import Fill, Give, Spawn
 from gymcraft.world.render import VIEW_DISTANCE, Assets, Canvas, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.records import DIGGING, World
 
@@ -273,3 +273,38 @@ def test_the_renderer_is_not_loaded_unasked():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert "gymcraft.env_server.local" in loaded and "world.render" not in loaded and "PIL" not in loaded
+
+
+def test_a_torch_lights_its_own_cave_but_not_the_next_and_a_kept_picture_follows():
+    caves = Fill("stone", (-9, -1, -9), (9, 13, 9)), Fill("air", (-2, 0, -2), (2, 2, 8))
+    player = playground(*caves, Fill("air", (4, 0, -2), (4, 2, 8)), Give("torch", 2, 0))
+    canvas = Canvas(level_of(player), 33, 33)
+
+    def kept():
+        draw_kept(level_of(player).world, vanilla_assets(), canvas.picture)
+        assert np.array_equal(canvas.rgb, seen(player)[0])
+        return canvas.rgb.mean()
+
+    dark = kept()
+    player.do("/set_block 4 0 0 torch")
+    assert kept() == dark
+    player.do("/break_block 3 1 0", "/look_at block 0 1 8")
+    through_a_hole = kept()
+    player.do("/set_block 0 0 3 torch")
+    assert kept() > through_a_hole > 1.02 * dark
+    player.do("/break_block 0 0 3", "/break_block 4 0 0", "/look_at block 0 1 8")
+    assert kept() == pytest.approx(dark, rel=0.02)
+
+
+@pytest.mark.parametrize("crop", ["wheat", "carrots", "potatoes", "beetroots"])
+def test_a_crop_looks_different_at_each_age(crop):
+    ages = range(4 if crop == "beetroots" else 8)
+    fields = [playground(), *(playground(Fill(f"{crop}[age={age}]", (0, 1, 1))) for age in ages)]
+    assert len({seen(each, 65)[0].tobytes() for each in fields}) == len(fields)
+
+
+def test_a_baby_is_drawn_smaller():
+    empty = seen(playground(), 65)[1]
+    cows = (playground(commands=[f"summon cow 0 0 4 {{Age:{age}}}"]) for age in (-100, 0))
+    baby, adult = (np.count_nonzero(seen(each, 65)[1] != empty) for each in cows)
+    assert adult / 6 < baby < adult / 2

@@ -1,5 +1,6 @@
 """`gymcraft check`: validates a task."""
 
+import warnings
 from typing import Annotated
 
 from typer import Argument, Exit
@@ -18,9 +19,11 @@ def check(
     from gymcraft.tasks.registry import find_task
 
     task = find_task(name)
-    with compile_notice():
+    with compile_notice(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default", UserWarning)
         problems = check_task(task, read_options(task, options or []))
-    for line in problems or ["no problems found"]:
+    lines = [*problems, *dict.fromkeys(f"warning: {each.message}" for each in caught)]
+    for line in lines or ["no problems found"]:
         print(f"{task.name}: {escape_controls(line)}", flush=True)
     if problems:
         raise Exit(1)

@@ -10,6 +10,7 @@ from gymcraft.rules.ids import short
 from gymcraft.rules.model import Block, LootRoll
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.tables import schema as t
+from gymcraft.world.tables.plants import add_plants
 
 LootOffsets = dict[tuple[LootRoll, ...], int]  # the row of each list of rolls, which blocks and mobs share
 
@@ -55,6 +56,7 @@ def add_blocks(tables: t.Tables, rules: Rules, loot: LootOffsets) -> None:
     for block in rules.blocks:
         _add_block(tables.blocks[block.id], block, rules)
     _add_states(tables, rules, loot)
+    add_plants(tables, rules)
 
 
 def _add_block(row: t.BlockRow, block: Block, rules: Rules) -> None:

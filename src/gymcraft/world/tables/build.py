@@ -8,7 +8,6 @@ from gymcraft.world.tables import schema as t
 from gymcraft.world.tables.blocks import LootOffsets, add_blocks, add_loot, with_placeholders
 from gymcraft.world.tables.items import add_items, add_recipes
 from gymcraft.world.tables.mobs import add_mobs
-from gymcraft.world.tables.plants import add_plants
 
 _SOURCES = ("rules/*.*", "world/tables/*.py", "world/state/records.py", "jit/structs.py")
 
@@ -25,7 +24,6 @@ def build_tables(rules: Rules) -> t.Tables:
     tables = t.Tables(water=rules.state_of("water"), item_type=rules.entities["item"].id)
     loot: LootOffsets = {(): 0}
     add_blocks(tables, rules, loot)
-    add_plants(tables, rules)
     add_items(tables, rules)
     add_recipes(tables, rules)
     add_mobs(tables, rules, loot)

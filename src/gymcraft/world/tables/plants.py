@@ -47,6 +47,7 @@ def _kind(block: Block, rules: Rules) -> int:
 
 
 def _add_soil(row: t.BlockRow, block: Block, rules: Rules) -> None:
+    row.soil = row.needs_soil = 0  # a data pack's tags rebuild the rows
     if row.kind == t.FARMLAND:
         row.soil = t.CROP_SOIL | t.TREE_SOIL
     elif block.id in rules.block_tag("dirt"):
