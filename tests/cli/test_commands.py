@@ -223,7 +223,9 @@ def test_a_task_in_a_file_is_played_and_checked(gymcraft, tmp_path):
     (tmp_path / "mine.py").write_text(source, encoding="utf-8")
     assert json.loads(gymcraft("run mine.py --option torches=8 --json")[1])["success"]
     assert gymcraft("check mine.py") == (0, "make_torches: no problems found\n", [])
-    elytra = source.replace('Fill("coal_ore"', 'Give("elytra", 1, 20), Fill("coal_ore"')
+    elytra = source.replace("import Fill,", "import Fill, Give,").replace(
+        "Scatter(", 'Give("elytra", 1, 9), Scatter('
+    )
     (tmp_path / "mine.py").write_text(elytra, encoding="utf-8")
     code, out, _ = gymcraft("check mine.py")
     assert code == 0 and "warning: the task hands out minecraft:elytra, which does nothing" in out
