@@ -48,7 +48,7 @@ def test_a_failed_craft_names_what_is_missing_and_takes_nothing(hands):
     hands.use(skills.craft, "oak_planks")
     with pytest.raises(SkillError) as caught:
         hands.use(skills.craft, "wooden_pickaxe", 2)
-    missing = "4 stick, 2 oak_planks (or the like), 1 crafting_table"
+    missing = "4 stick, 2 #planks, 1 crafting_table"
     assert str(caught.value) == f"cannot craft wooden_pickaxe: missing {missing}"
     assert held(hands) == {"oak_planks": 4}
 
@@ -59,6 +59,8 @@ def test_a_failed_craft_names_what_is_missing_and_takes_nothing(hands):
         (skills.mine, ("stone",), "missing 1 wooden_pickaxe"),
         (skills.mine, ("oak_log", 5), "found only 4 of 5 oak_log"),
         (skills.craft, ("oak_log",), "no crafting recipe makes oak_log"),
+        (skills.craft, ("stick",), "missing 2 #planks"),
+        (skills.craft, ("white_bed",), "missing 3 white_wool, 3 #planks"),
         (skills.place, ("stone",), "missing 1 stone"),
         (skills.collect, ("stick",), "no dropped stick is in sight"),
     ],

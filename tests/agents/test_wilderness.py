@@ -130,3 +130,29 @@ def test_a_skeleton_is_walled_out():
     )
     hands.use(skills.wait, 400)
     assert (len(hands.body.mobs()), hands.body.me.health, held(hands)) == (1, 20, {"dirt": 7})
+
+
+def test_a_full_inventory_does_not_keep_the_sword_in_the_bag():
+    junk = [Give("stick", 64, slot) for slot in (0, 5, *range(9, 35))]
+    hands = quarry(*junk, Give("iron_sword", 1, 8), Spawn("zombie", (5, 0, 0)))
+    assert hands.use(skills.fight, hands.body.mobs()[0].entity_id)
+    assert hands.body.inventory.hand.item.item_id == "minecraft:iron_sword"
+    assert held(hands)["stick"] == 64 * len(junk)
+
+
+def test_an_agent_digs_itself_out_of_fallen_gravel():
+    hands = quarry(commands=["fill ~ ~ ~ ~ ~3 ~ gravel"])
+    hands.use(skills.wait, 100)
+    health = hands.body.me.health
+    hands.use(skills.wait, 100)
+    assert hands.body.me.health >= health > 10
+    assert hands.body.cell not in hands.body.memory.blocks
+
+
+def test_without_the_switch_a_wait_does_not_fight_back():
+    hands = quarry(
+        Give("iron_sword", 1, 8), Fill("stone", (-12, 3, -12), (12, 3, 12)), Spawn("zombie", (4, 0, 0))
+    )
+    hands.body.stays_alive = False
+    hands.use(skills.wait, 80)
+    assert hands.body.mobs()[0].health == 20 > hands.body.me.health

@@ -138,6 +138,10 @@ class BlockMemory:
             self.ages.pop(cell, None)
             self.ripe.discard(cell)
 
+    def note_broken(self, cell: Cell) -> None:
+        self.forget(cell)
+        self._scans = None  # gravel may fall into the gap, and leave the next scan the same as the last
+
     def block_at(self, cell: Cell) -> str | None:
         return self.blocks.get(cell) or self.plants.get(cell)
 

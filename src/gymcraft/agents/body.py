@@ -224,7 +224,7 @@ class Body:
         for each in done:
             payload: Any = each["payload"]
             if each["component_id"] == ACTION_BREAK_BLOCK:
-                self.memory.forget(target_of(each))
+                self.memory.note_broken(target_of(each))
             elif each["component_id"] == ACTION_SET_BLOCK:
                 block = self.rules.blocks.get(payload.block)
                 self.memory.put(target_of(each), block.name if block else payload.block.partition("[")[0])

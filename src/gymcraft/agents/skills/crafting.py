@@ -4,6 +4,7 @@ import math
 from collections import Counter
 
 from gymcraft.agents.body import Body, Skill, SkillError
+from gymcraft.agents.planning.costs import Resources, costs
 from gymcraft.agents.planning.recipe_index import CRAFTING_TABLE, Crafting
 from gymcraft.agents.skills.menus import SlotMove, check_inventory, moves_to_slot, open_own_menu, slot_action
 from gymcraft.agents.skills.placing import open_station
@@ -23,8 +24,16 @@ def craft(body: Body, item: str, count: int = 1) -> Skill[None]:
     def times(recipe: Crafting) -> int:
         return math.ceil(count / recipe.amount)
 
-    recipe = min(recipes, key=lambda each: _allocate(each, times(each), held)[1].total())
+    possible = (each for each in recipes if not _allocate(each, times(each), held)[1])
+    recipe = next(possible, None) or _easiest(body, item, recipes)
     yield from follow_recipe(body, recipe, times(recipe))
+
+
+def _easiest(body: Body, item: str, recipes: list[Crafting]) -> Crafting:
+    """The recipe whose ingredients take the least effort to get, so that an error names those."""
+    resources = Resources(frozenset(body.inventory.counts), may_search=True, unsupported=True)
+    sources = costs(body.recipes, item, resources).best_sources(body.recipes.members(item))
+    return next((each for each in sources if isinstance(each, Crafting)), recipes[0])
 
 
 def follow_recipe(body: Body, recipe: Crafting, times: int) -> Skill[None]:
@@ -33,7 +42,7 @@ def follow_recipe(body: Body, recipe: Crafting, times: int) -> Skill[None]:
     if recipe.width > max(2, body.inventory.grid_width) and not _has_table(body):
         missing[CRAFTING_TABLE,] += 1
     if missing:
-        lacks = ", ".join(f"{count} {_any_of(choices)}" for choices, count in missing.items())
+        lacks = ", ".join(f"{count} {_any_of(body, choices)}" for choices, count in missing.items())
         raise SkillError(f"cannot craft {short(recipe.item)}: missing {lacks}")
     for items, left in fillings.items():
         # At most a stack in each cell and of the result. Recipes that leave a bucket are crafted singly.
@@ -65,8 +74,12 @@ def _allocate(recipe: Crafting, times: int, held: Counter[str]) -> tuple[Counter
     return fillings, missing
 
 
-def _any_of(choices: tuple[str, ...]) -> str:
-    return short(choices[0]) + (" (or the like)" if len(choices) > 1 else "")
+def _any_of(body: Body, choices: tuple[str, ...]) -> str:
+    if len(choices) == 1:
+        return short(choices[0])
+    ids = {body.rules.items[each].id for each in choices}
+    tag = next((name for name, members in body.rules.items.tags.items() if members == ids), None)
+    return f"#{short(tag)}" if tag else f"{short(choices[0])} (or the like)"
 
 
 def _has_table(body: Body) -> bool:

@@ -2,10 +2,11 @@
 
 import math
 
-from gymcraft.agents.body import Body, Skill, action, eye_above, noops
+from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, noops, position_of
 from gymcraft.agents.planning.heuristics import CREEPER, SKELETON
 from gymcraft.agents.planning.recipe_index import HAND
-from gymcraft.agents.skills.menus import check_inventory, equip_actions
+from gymcraft.agents.skills.menus import check_inventory, equip_actions, use_action
+from gymcraft.agents.skills.walking import walk_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_SET_ATTACK_TARGET, Action
 
@@ -13,22 +14,29 @@ _REACH = 3.0  # from the eyes, which is further than a monster's
 _HURT_TICKS = 10  # between two hits that count
 _FASTEST_MOB = 0.2  # blocks a tick
 _CHASE_SECONDS = 1.0  # a shorter chase restarts too often to get up a step
+_FUSE_RANGE, _BLAST_RANGE = 3.0, 7.0  # blocks to a creeper
+_RETREAT_CELLS = 20
+_SHIELD = "minecraft:shield"
 _PATIENCE = 60  # ticks without a hit, or a block's progress
 
 
-def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
-    """Hits a mob until it is dead or gone. False if it cannot be reached.
+def fight(body: Body, entity_id: int, chase: bool = True, retreat_at: float = 0) -> Skill[bool]:
+    """Hits a mob until it is dead or gone. False if it cannot be reached, or health falls to `retreat_at`.
 
     It waits for an approaching monster, since each hit knocks the monster back before it can attack.
     """
     approaches, health, nearest = True, math.inf, math.inf
-    deadline = recoil_until = 0
+    deadline, recoil_until, hissing_since = 0, 0, math.inf
     while enemy := mob_with_id(body, entity_id):
         if enemy.health < health or enemy.distance < nearest - 1:
             health, nearest, deadline = enemy.health, enemy.distance, body.tick + _PATIENCE
-        if body.tick >= deadline:
+        if body.tick >= deadline or body.me.health <= retreat_at:
             return False
-        if (yield from _strike(body, enemy)):
+        is_hissing = enemy.entity_type == CREEPER and enemy.distance < _FUSE_RANGE
+        hissing_since = min(hissing_since, body.tick) if is_hissing else math.inf
+        if body.tick - hissing_since >= _HURT_TICKS and (yield from _evade_blast(body, enemy)):
+            hissing_since, deadline = math.inf, body.tick + _PATIENCE
+        elif (yield from _strike(body, enemy)):
             approaches, recoil_until = True, body.tick + _HURT_TICKS
         elif not chase and (_gap(body, enemy) <= 0 or not approaches):  # hidden, or not after the agent
             return False
@@ -48,6 +56,20 @@ def fight(body: Body, entity_id: int, chase: bool = True) -> Skill[bool]:
     return True
 
 
+def _evade_blast(body: Body, creeper: ProtoEntityView) -> Skill[bool]:
+    """Raises a shield, or runs back the way it came. False if it can do neither."""
+    if body.inventory.counts[_SHIELD]:
+        return not (
+            yield from body.attempt(use_action(body, _SHIELD, entity={"entity_id": creeper.entity_id}))
+        )
+    here, there = body.cell, position_of(creeper)
+    for cell in list(body.memory.trail)[:-_RETREAT_CELLS:-1]:
+        if math.dist(cell, there) >= max(_BLAST_RANGE, math.dist(cell, here) + 1):
+            yield from body.attempt(walk_action(cell), seconds=2)
+            return body.cell != here
+    return False
+
+
 def _strike(body: Body, enemy: ProtoEntityView) -> Skill[bool]:
     """Hits the enemy and every monster in reach. Returns whether the first hit landed."""
     victims = [mob for mob in body.mobs() if (mob.hostile or mob == enemy) and _gap(body, mob) <= 0]
@@ -64,7 +86,10 @@ def _equip_weapon(body: Body) -> Skill[list[Action]]:
     inventory, items = (yield from check_inventory(body)), body.rules.items
     damage = {item: known.attack_damage for item in inventory.counts if (known := items.get(item))}
     weapon = max(damage, key=damage.__getitem__, default=HAND)
-    return equip_actions(body, weapon) if damage.get(weapon) else []
+    try:
+        return equip_actions(body, weapon) if damage.get(weapon) else []
+    except SkillError:  # the inventory is full, so it fights with what it holds
+        return []
 
 
 def _gap(body: Body, mob: ProtoEntityView) -> float:

@@ -9,7 +9,7 @@ from gymcraft.agents.skills.fighting import fight, mob_with_id
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import check_inventory, held_item, use_action
 from gymcraft.agents.skills.prospecting import search_at_height
-from gymcraft.agents.skills.surviving import can_come
+from gymcraft.agents.skills.surviving import LOW_HEALTH, can_come, stay_alive
 from gymcraft.agents.skills.travelling import travel_until
 from gymcraft.agents.skills.using import BOW, go_to_mob, living_mob
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
@@ -31,6 +31,7 @@ def hunt(body: Body, mob: str, count: int = 1) -> Skill[None]:
         raise SkillError(f"{short(kind.name)} is not a mob")
     kills = escapes = 0
     while kills < count:
+        yield from stay_alive(body)
         if not (prey := (yield from find_mob(body, [kind.name]))):
             raise SkillError(f"found only {kills} of {count} {short(kind.name)}")
         if (yield from kill(body, prey)):
@@ -44,7 +45,10 @@ def kill(body: Body, prey: ProtoEntityView) -> Skill[bool]:
     if not prey.hostile:
         with suppress(SkillError):
             yield from go_to_mob(body, prey.entity_id, 2.0)
-    if not (mob_with_id(body, prey.entity_id) and (yield from fight(body, prey.entity_id))):
+    if not (
+        mob_with_id(body, prey.entity_id)
+        and (yield from fight(body, prey.entity_id, retreat_at=LOW_HEALTH * prey.hostile))
+    ):
         return False
     yield from body.do(*noops(1))  # the loot drops a tick later
     items, rolls = body.rules.items, body.rules.entities[prey.entity_type].drops

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, action, xyz
 from gymcraft.agents.inventory import Inventory
 from gymcraft.agents.planning.recipe_index import HAND
+from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.rules.ids import short
 from gymcraft.type_info import (
     ACTION_DROP_ITEM,
@@ -124,6 +125,8 @@ def equip_actions(body: Body, tool: str) -> list[Action]:
     held = body.rules.items.get(hand.item.item_id)
     if hand.item.item_id == tool or (tool == HAND and not (held and held.tool)):
         return []
+    if hand.item.count and inventory.grid_width and all(slot.item.count for slot in inventory.storage()):
+        return [] if tool == HAND else [_swap_through_grid(inventory, inventory.holding(tool)[0])]
     moves = []
     if hand.item.count:  # moves do not swap
         free = slot_with_room(body, hand.item.item_id, hand.item.count, exclude=hand.slot_id)
@@ -131,3 +134,14 @@ def equip_actions(body: Body, tool: str) -> list[Action]:
     if tool != HAND:
         moves.append(SlotMove(inventory.holding(tool)[0].slot_id, hand.slot_id, 1))
     return [slot_action(inventory, moves)]
+
+
+def _swap_through_grid(inventory: Inventory, slot: ProtoSlotView) -> Action:
+    """Swaps a slot with the hand when no other slot is free."""
+    hand, grid = inventory.hand, inventory.grid_slot(0, 0)
+    moves = (
+        SlotMove(hand.slot_id, grid, hand.item.count),
+        SlotMove(slot.slot_id, hand.slot_id, slot.item.count),
+        SlotMove(grid, slot.slot_id, hand.item.count),
+    )
+    return slot_action(inventory, moves)

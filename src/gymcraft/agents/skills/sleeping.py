@@ -9,7 +9,7 @@ from gymcraft.agents.skills.placing import NEARBY, place
 from gymcraft.agents.skills.travelling import approach
 from gymcraft.agents.skills.walking import watch
 
-_BED_REACH = 1.8  # the game refuses a bed that is more than 3 blocks away
+_BED_REACH = 1.5
 _LONGEST_NIGHT = 600  # seconds
 
 
@@ -22,10 +22,12 @@ def sleep(body: Body) -> Skill[None]:
     beds = sorted(body.memory.find(tagged("beds")))
     bed = min(beds, key=lambda cell: math.dist(cell, body.cell), default=None)
     if bed is None and not has_bed:
-        raise SkillError("cannot sleep: missing 1 white_bed (or the like)")
+        raise SkillError("cannot sleep: missing 1 #beds")
     if bed is None or (has_bed and math.dist(bed, body.cell) > NEARBY):
         bed = yield from place(body, "#beds")
     yield from approach(body, bed, _BED_REACH)
     yield from check_inventory(body)
     if failure := (yield from body.attempt(right_click_action(body, bed), seconds=_LONGEST_NIGHT)):
+        if failure.description.endswith(("obstructed", "did not accept target")):  # or it is gone
+            body.memory.blacklist(bed)
         raise SkillError(f"cannot sleep: {failure.description.removeprefix('use item failed: ')}")

@@ -2,7 +2,6 @@
 
 import math
 
-from gymcraft.agents.block_kinds import is_furniture
 from gymcraft.agents.body import Body, Skill, action, eye_above, noops
 from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, FALLING_BLOCKS, SKELETON, UNSAFE_FOOD
 from gymcraft.agents.skills.armor import armor_points
@@ -16,7 +15,7 @@ from gymcraft.util.geometry import Cell, above, cell_of
 
 _HUNGRY = 17  # below 18, health does not regenerate
 _CLOSE, _VERY_CLOSE = 8.0, 3.5  # blocks to a monster
-_LOW_HEALTH, _RESTED = 8, 16
+LOW_HEALTH, _RESTED = 8, 16
 _HEALING_TICKS = 85  # in which a fed player gains at least one point
 _MAX_WALLS_PER_MOB = 3  # before a mob that is still in the way is fought
 _IGNORE_TICKS = 100
@@ -43,15 +42,14 @@ def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
 
 def _dig_out(body: Body, was_hurt: bool) -> Skill[None]:
     """Breaks the sand or gravel that has fallen on the agent. The mod's scans do not show it."""
-    is_unexplained = was_hurt and not any(mob.hostile for mob in body.mobs())
-    for attempt in range(_DEEPEST_BURIAL):
-        head = cell_of(eye_above(body.feet))
-        if body.memory.blocks.get(head) in FALLING_BLOCKS:
-            yield from body.attempt(break_action(head), *noops(_FALLING_TICKS), seconds=5)
-        elif is_unexplained and attempt == 0 and not is_furniture(body.memory.blocks.get(head, "")):
-            yield from body.attempt(break_action(head), seconds=5)
-        else:
+    blocks, head = body.memory.blocks, cell_of(eye_above(body.feet))
+    if was_hurt and head not in blocks and not any(mob.hostile for mob in body.mobs()):
+        yield from body.attempt(break_action(head), seconds=5)
+    for _ in range(_DEEPEST_BURIAL):
+        own_cells = cell_of(eye_above(body.feet)), body.cell
+        if not (buried := [cell for cell in own_cells if blocks.get(cell) in FALLING_BLOCKS]):
             return
+        yield from body.attempt(break_action(buried[0]), *noops(_FALLING_TICKS), seconds=5)
 
 
 def eat(body: Body) -> Skill[bool]:
@@ -96,20 +94,24 @@ def _is_out_of_depth(body: Body) -> bool:
 
 def _defend(body: Body, was_hurt: bool) -> Skill[None]:
     faced: set[int] = set()
-    while enemy := _threat(body, faced, was_hurt):
+    while body.me.health > 0 and (enemy := _threat(body, faced, was_hurt)):
         faced.add(enemy.entity_id)
         is_outmatched = enemy.entity_type in DANGEROUS_MOBS and armor_points(body) < GOOD_ARMOR
-        is_risky = is_outmatched or body.me.health <= _LOW_HEALTH
+        is_risky = is_outmatched or body.me.health <= LOW_HEALTH
         if is_risky and body.times_walled_out[enemy.entity_id] < _MAX_WALLS_PER_MOB:
             body.times_walled_out[enemy.entity_id] += 1
             if (yield from wall_in(body)):
-                yield from _heal(body)
+                yield from heal(body)
                 continue
-        if not (yield from fight(body, enemy.entity_id, chase=enemy.entity_type == SKELETON)):
-            body.ignored_mobs[enemy.entity_id] = body.tick + _IGNORE_TICKS
+        retreat_at = 0 if is_risky else LOW_HEALTH  # to wall in, which has not been tried yet
+        if not (yield from fight(body, enemy.entity_id, enemy.entity_type == SKELETON, retreat_at)):
+            if body.me.health > retreat_at:
+                body.ignored_mobs[enemy.entity_id] = body.tick + _IGNORE_TICKS
+            else:
+                faced.remove(enemy.entity_id)
 
 
-def _heal(body: Body) -> Skill[None]:
+def heal(body: Body) -> Skill[None]:
     """Rests behind its walls while it is badly hurt, as long as its food makes it heal."""
     while body.me.health < _RESTED:
         if body.food <= _HUNGRY and (yield from eat(body)):
@@ -126,7 +128,8 @@ def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | No
             continue
         is_ignored = body.ignored_mobs.get(mob.entity_id, 0) > body.tick
         near = mob.distance <= (_VERY_CLOSE if is_ignored else _CLOSE)
-        if (near or (was_hurt and mob.entity_type == SKELETON)) and can_come(body, mob):
+        is_shooting = mob.entity_type == SKELETON and (was_hurt or body.me.health <= LOW_HEALTH)
+        if (near or is_shooting) and can_come(body, mob):
             return mob
     return None
 

@@ -83,7 +83,7 @@ ACHIEVEMENTS = (
     Achievement("collect_wool", farm.shear_sheep, _outdoors(_after("smelt_iron"))),
     Achievement("milk_cow", farm.milk_cow, _outdoors(_after("smelt_iron"))),
     Achievement("fill_bucket", mines.fill_bucket, _outdoors(_after("smelt_iron"))),
-    Achievement("place_bed", farm.place_bed, _outdoors(_after("smelt_iron"))),
+    Achievement("sleep", farm.get_bed, _outdoors(farm.needs_bed)),
     Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(_holding("bow"))),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(farm.can_fertilize)),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(farm.can_fertilize)),
@@ -91,9 +91,11 @@ ACHIEVEMENTS = (
     Achievement("make_diamond_pickaxe", _get("diamond_pickaxe"), _after("collect_diamond"), 8000),
     Achievement("smelt_gold", _get("gold_ingot"), _after("make_iron_pickaxe"), 6000),
     Achievement("collect_obsidian", mines.mine_obsidian, _holding("diamond_pickaxe"), 6000),
-    # What is left takes patience.
+    # What is left takes patience. Spiders stay on the surface after dawn.
     Achievement("eat_cooked_meat", farm.prepare_to_eat_meat, _outdoors()),
     Achievement("eat_bread", farm.work_up_appetite, _holding("bread")),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
+    Achievement("place_bed", farm.place_bed, _outdoors(farm.is_time_running_out)),
+    Achievement("make_bow", monsters.hunt_monsters, lambda survivor: survivor.is_fit_to_fight),
 )

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from gymcraft.agents import skills
+from gymcraft.agents.block_kinds import tagged
 from gymcraft.agents.body import Body, Skill, SkillError, action, noops
 from gymcraft.agents.planning.heuristics import FARM_ANIMALS
 from gymcraft.agents.skills.hunting import find_mob, kill
@@ -21,8 +22,8 @@ _CROPS, _WHEAT_FOR_BREAD, _WOOL_FOR_BED = 6, 3, 3
 _MEAT_WANTED = 6
 _ANIMALS_KEPT = 2  # of cows and of sheep, for milk, wool and breeding
 _FULL = 20
-_JUMPS, _JUMP_TICKS = 40, 12
-_GROWING_TICKS = 600
+_JUMPS, _JUMP_TICKS = 3, 12
+_LAST_TICKS = 6000
 
 
 def plant_sapling(survivor: Survivor) -> Play[None]:
@@ -104,7 +105,6 @@ def prepare_to_eat_meat(survivor: Survivor) -> Play[None]:
 def work_up_appetite(survivor: Survivor) -> Play[None]:
     """Nobody can eat on a full stomach, and jumping is the safest way to get hungry."""
     jumps = [action(ACTION_JUMP), *noops(_JUMP_TICKS - 1)] * _JUMPS
-    yield from survivor.do(skills.shelter(survivor.body), "Dig in")
     yield from survivor.do(survivor.body.do(*jumps), "Jump to get hungry")
 
 
@@ -167,6 +167,19 @@ def shear_sheep(survivor: Survivor) -> Play[None]:
         with suppress(SkillError):  # it has no wool, or cannot be reached
             yield from survivor.do(skills.use_item(body, "shears", entity_id=tried[-1]), "Shear a sheep")
             yield from survivor.do(skills.collect(body, "white_wool"), "Collect white_wool")
+
+
+def has_bed(survivor: Survivor) -> bool:
+    return bool(survivor.count("#beds") or survivor.body.memory.find(tagged("beds")))
+
+
+def needs_bed(survivor: Survivor) -> bool:
+    return survivor.has_reached("smelt_iron") and not has_bed(survivor)
+
+
+def is_time_running_out(survivor: Survivor) -> bool:
+    """Until then it carries the bed, to sleep wherever the night finds it."""
+    return bool(survivor.game.info["ticks_left"] < _LAST_TICKS)
 
 
 def get_bed(survivor: Survivor) -> Play[None]:

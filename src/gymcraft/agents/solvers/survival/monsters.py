@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from gymcraft.agents import skills
-from gymcraft.agents.block_kinds import tagged
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill, mob_in_sight
@@ -19,9 +18,10 @@ _MONSTERS = tuple(map(full_name, ("zombie", "skeleton", "spider")))
 _LOOT = tuple(map(full_name, ("string", "bone", "arrow", "rotten_flesh")))
 _LOOT_RANGE = 10  # blocks
 _HUNTING_TIME = range(12_800, 23_400)  # times of day
-_LAST_CALL = 21_500  # the time of day at which it goes to bed, whatever is left to hunt
+_LAST_CALL = 21_000  # the time of day at which it goes to bed, whatever is left to hunt
 _NEEDS_MONSTERS = ("kill_zombie", "kill_skeleton", "kill_spider", "make_bow", "make_bone_meal")
 _BONES_FOR_BREAD = 3
+_PAUSE = 20  # ticks
 _SHUN_TICKS = 600  # for a monster that could not be reached
 
 
@@ -64,16 +64,17 @@ def _loot(body: Body) -> list[int]:
 
 
 def _patrol(body: Body, is_over: Callable[[], bool]) -> Skill[None]:
-    yield from skills.wait(body, 1)
+    start = body.cell
     yield from search_at_height(body, None, is_over)
+    if body.cell == start:
+        yield from skills.wait(body, _PAUSE)
 
 
 def is_bedtime(survivor: Survivor) -> bool:
     """Sleep ends the night, so it comes after the hunt."""
     body = survivor.body
-    has_bed = survivor.count("#beds") or body.memory.find(tagged("beds"))
     has_hunted = survivor.has_reached(*_NEEDS_MONSTERS) and not is_short_of_bones(survivor)
-    return body.is_night and bool(has_bed) and (has_hunted or body.time_of_day >= _LAST_CALL)
+    return body.is_night and farm.has_bed(survivor) and (has_hunted or body.time_of_day >= _LAST_CALL)
 
 
 def sleep(survivor: Survivor) -> Play[None]:

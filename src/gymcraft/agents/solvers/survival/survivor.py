@@ -9,7 +9,7 @@ from gymcraft.agents.body import Body, Skill, perform
 from gymcraft.agents.game import Game, Turn
 from gymcraft.agents.planning.heuristics import UNSAFE_FOOD
 from gymcraft.agents.skills.armor import armor_points
-from gymcraft.agents.skills.surviving import GOOD_ARMOR, stay_alive
+from gymcraft.agents.skills.surviving import GOOD_ARMOR, heal, stay_alive
 from gymcraft.agents.skills.walking import unwatch
 from gymcraft.agents.solvers.obtain import acquire
 from gymcraft.rules.ids import short
@@ -24,6 +24,7 @@ _JUNK = (
 )  # fmt: skip
 _ALWAYS_WATCHED = ("coal_ores", "iron_ores", "gold_ores", "diamond_ores", "crops")
 _HEALTHY = 12
+_WELL_FED = 18  # enough to heal
 
 
 class Survivor:
@@ -64,6 +65,9 @@ class Survivor:
         """Defends itself and eats, keeps the scan for ores free, and makes room in the inventory."""
         body, self.purpose = self.body, "to stay alive"
         yield from self.do(stay_alive(body), "Recover")
+        if body.me.health < _HEALTHY and body.food >= _WELL_FED:
+            yield from self.do(skills.shelter(body), "Dig in")
+            yield from self.do(heal(body), "Rest")
         self.purpose = "to notice ores"
         wanted = tagged(*_ALWAYS_WATCHED)
         yield from self.do(unwatch(body, body.watched.difference(wanted)), "Look around")
