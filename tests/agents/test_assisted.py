@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,9 @@ from gymcraft.tasks.registry import TASKS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "text_survivor.py"
 LAWN = (
-    "gamerule spawn_mobs false",
+    "gamerule doMobSpawning false",
+    "tp @e[type=!player] 30 85 30",
     "kill @e[type=!player]",
-    "kill @e[type=item]",
     "fill -14 64 -14 14 80 14 air",
     "fill -14 50 -14 14 62 14 stone",
     "fill -14 63 -14 14 63 14 grass_block",
@@ -50,16 +51,191 @@ class Model:
 
 
 def test_every_achievement_can_be_had():
-    """The lawn has the raw materials. Only bones, string and arrows are given, as their drops are random."""
+    """The lawn has the raw materials. Bones, string and arrows are given, since their drops are random."""
     ores = ("stone",) * 2 + ("iron_ore",) * 4 + ("coal_ore", "gold_ore", "diamond_ore", "obsidian")
     model = Model(
-        "fill 2 64 -6 2 64 5 oak_log",
+        "fill 2 64 -3 2 64 8 oak_log",
         *(f"fill {4 + x} 64 -4 {4 + x} 64 4 {ore}" for x, ore in enumerate(ores)),
         "fill -12 64 6 -5 64 12 short_grass",
-        "fill -3 64 8 1 65 12 oak_leaves[persistent=true]",
+        "fill -3 64 9 1 65 13 oak_leaves[persistent=true]",
         "fill -6 63 -1 -6 63 -2 water",
-        *(f"summon {mob} -3 64 -8" for mob in ("cow", "cow", "sheep", "sheep", "sheep", "pig", "chicken")),
-        *(f"summon {mob} {x} 60 -10" for x, mob in ((3, "zombie"), (6, "skeleton"), (9, "spider"))),
-        *(f"give @p {items}" for items in ("bone 8", "string 3", "arrow 16")),
+        *(f"summon {mob} {x} 64 -10 {{NoAI:1}}" for x, mob in enumerate(("sheep", "sheep", "sheep"), -12)),
+        *(f"summon {mob} {x} 64 -12 {{NoAI:1}}" for x, mob in ((-4, "pig"), (-7, "chicken"), (1, "spider"))),
+        *(f"summon {mob} {x} 64 -12 {{NoAI:1}}" for x, mob in ((5, "zombie"), (9, "skeleton"))),
+        "fill 3 67 -14 11 67 -10 stone",
+        "fill -12 64 -6 -9 64 -3 oak_fence hollow",
+        "fill -11 64 -5 -10 64 -4 air",
+        *["summon cow -10 64 -5"] * 2,
+        *(f"give @p {items}" for items in ("bone 8", "string 3", "arrow 8")),
     )
-    raise NotImplementedError
+
+    def gather(block, item, count=1):
+        for _ in range(30):
+            if sum(map(int, re.findall(rf"(\d+) {item}", re.search("inventory.*", model.text)[0]))) >= count:
+                return
+            model.do(f"/dig {model.cell(block)} {min(count * 4, 9) if item[0] in 'wo' else min(count, 9)}")
+        raise AssertionError(model.text)
+
+    def craft(*items):
+        model.do(*(f"/craft {item}" for item in items))
+
+    gather("oak_log", "oak_log", 12)
+    craft("#planks 48", "stick 16", "crafting_table", "wooden_pickaxe")
+    model.do("/dig 4 64 0 16")
+    craft("stone_pickaxe", "stone_sword", "furnace")
+    gather("iron_ore", "raw_iron", 36)
+    gather("coal_ore", "coal", 7)
+    model.do("/smelt iron_ingot 36", "/craft torch", "/place torch", "/drop wooden_pickaxe", "/drop torch")
+    craft("iron_pickaxe", "iron_sword", "bucket", "shield", "shears", "wooden_hoe", "bow", "bone_meal 24")
+    for piece in ("boots", "leggings", "chestplate", "helmet"):
+        model.do(f"/craft iron_{piece}", f"/use iron_{piece}")
+    model.do("/dig 11 64 0", "/dig 12 64 0 3", "/smelt gold_ingot", "/craft diamond_pickaxe", "/dig 13 64 0")
+    model.do(
+        "/drop stone_pickaxe", "/drop stone_sword", "/drop gold_ingot", "/drop obsidian", "/walk 4 64 -7"
+    )
+    for mob in ("zombie", "skeleton", "spider", "pig"):
+        model.do(f"/fight {model.ids(mob)[0]}")
+    model.do(f"/use bow entity {model.ids('chicken')[0]}", "/wait 10", "/walk -11 64 -9")
+    for sheep in model.ids("sheep"):
+        model.do(f"/use shears entity {sheep}", "/collect #wool")
+    model.do("/smelt cooked_porkchop", "/craft white_bed", "/walk -4 64 7")
+    gather("oak_leaves", "oak_sapling")
+    gather("short_grass", "wheat_seeds", 2)
+    model.do("/place oak_sapling", "/use bucket block -6 63 -1", "/use water_bucket block -6 62 -1")
+    model.do("/use wooden_hoe block -5 63 -1")
+    for _ in range(5):
+        model.do("/use wheat_seeds block -5 63 -1")
+        while "wheat (ripe)" not in model.text:
+            model.do("/use bone_meal block -5 64 -1")
+        model.do("/dig -5 64 -1")
+    cows = model.ids("cow")
+    model.do("/dig -9 64 -4", *(f"/use wheat entity {cow}" for cow in cows), f"/use bucket entity {cows[0]}")
+    model.do("/wait 200", "/craft bread")
+    for food in ("bread", "cooked_porkchop"):
+        while "food 20" in model.text:
+            model.do(*["/jump", "/wait 10"] * 50)
+        model.do(f"/eat {food}")
+    while "(night)" not in model.text:
+        model.do("/wait 2000")
+    model.do("/sleep")
+    assert [name for name, is_reached in model.info["milestones"].items() if not is_reached] == []
+
+
+def test_nothing_is_searched_for_or_dug_unasked():
+    model = Model("setblock 0 58 3 iron_ore", "give @p stone_pickaxe")
+    assert "iron_ore" not in model.text and "/mine" not in model.prompt
+    assert model.say("/dig 0 58 3") == "/dig 0 58 3 -> failed: you have seen no block at 0 58 3"
+    assert "not available at the tier assisted" in model.say("/mine iron_ore")
+    assert model.say("/walk 0 58 2").endswith("you got as near as 0 64 2")
+    result = model.do("/walk 0 64 -3", "/stairs south down 5")
+    assert "you: at 0 59 2 on stone" in model.text and "cobblestone" in result
+    worn = int(re.search(r"wore down stone_pickaxe by (\d+)", result)[1])
+    assert f"stone_pickaxe ({131 - worn} uses left)" in model.text
+    assert "got 1 raw_iron" in model.do("/tunnel south 1", f"/dig 0 58 3", "/walk 0 64 -3")
+
+
+@pytest.mark.parametrize("tier", ["assisted", "skills"])
+def test_only_skills_eat_and_fight_unasked(tier):
+    model = Model(
+        "time set 14000",
+        "give @p iron_sword",
+        "give @p bread 3",
+        "summon zombie 12 64 0",
+        "damage @p 6",
+        tier=tier,
+    )
+    result = model.say("/wait 400", "/wait 1")
+    if tier == "skills":
+        assert "kill_zombie" in result and "bread" in result
+    else:
+        assert re.match(
+            r"/wait 400 -> stopped after \d+ ticks: zombie id \d+ came close\n/wait 1 -> not run", result
+        )
+        assert "you were hurt; lost" in model.say("/wait 400")
+        assert "3 bread" in model.text and "(hostile)" in model.text and "(250 uses left)" in model.text
+        assert "kill_zombie" in model.do(f"/fight {model.ids('zombie')[0]}")
+        assert "food 20" not in model.text and "used up 1 bread" in model.do("/eat bread")
+
+
+@pytest.mark.parametrize("line", ["/travel 0 20 0", "/mine #logs 3", "/stairs east down 9", "/walk 13 64 13"])
+def test_a_command_stops_at_its_budget(line):
+    model = Model(tier="skills")
+    before = model.info["ticks"]
+    assert f"{line} ticks=45 -> stopped after 45 ticks: its ticks ran out" in model.say(f"{line} ticks=45")
+    assert model.info["ticks"] == before + 45
+
+
+def test_the_map_shows_the_ground_and_a_tunnel_bridges_gaps_but_stops_at_lava():
+    model = Model(
+        "setblock 1 64 -1 stone", "fill 2 64 -1 2 65 -1 stone", "fill -2 64 -2 -2 66 -2 oak_log", "setblock -1 63 1 air",
+        "fill 2 58 0 3 63 0 air", "setblock 0 63 2 water", "setblock 6 63 0 lava", "give @p dirt 2",
+    )  # fmt: skip
+    assert model.text.partition("z -4 to 4):\n")[2].splitlines()[2:7] == [
+        ". . T . . . . . .",
+        ". . . . . ^ # . .",
+        ". . . . @ . o o .",
+        ". . . v . . . . .",
+        ". . . . ~ . . . .",
+    ]
+    assert "there is lava at 6 63 0, after 5 of 8 steps; used up 2 dirt" in model.say("/tunnel east 8")
+
+
+def test_a_chest_is_used_by_the_names_of_items():
+    model = Model("setblock 7 64 0 chest", "item replace block 7 64 0 container.3 with birch_log 9")
+    assert "/open one first" in model.say("/take #logs")
+    assert "got 5 birch_log" in model.do(
+        f"/open {model.cell('chest')}", "/take #logs 5", "/store birch_log 2"
+    )
+    assert "inventory: 3 birch_log\nopen container: 6 birch_log" in model.text
+
+
+def test_a_recipe_takes_no_time():
+    model = Model()
+    before = model.info["ticks"]
+    result = model.do("/recipe shield", "/recipe raw_gold")
+    assert (
+        "from 6 #planks + 1 iron_ingot at a crafting_table" in result
+        and "with iron_pickaxe or better" in result
+    )
+    assert model.info["ticks"] == before
+
+
+def test_the_goal_on_the_task_state_line_is_enough_to_build():
+    with gymcraft.make_text("build", tier="assisted") as env:
+        context, info = env.reset(seed=4)
+        for _ in range(3):
+            cells = []
+            for block, rows in re.findall(r"^- (\w+): (.*)", context["observation"], re.MULTILINE):
+                for row in rows.split(", "):
+                    low, *_, high = [tuple(map(int, end.split())) for end in row.split(" to ") * 2]
+                    ranges = (range(a, b + 1) for a, b in zip(low, high, strict=True))
+                    cells += [(y, x, z, block) for x, y, z in product(*ranges)]
+            if cells and not info["reason"]:
+                lines = [f"/place {block} at {x} {y} {z}" for y, x, z, block in sorted(cells)]
+                context, *_, info = env.step(reply(*lines))
+    assert info["success"], context["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize("tier", ["raw", "assisted", "skills"])
+@pytest.mark.parametrize("task", TASKS)
+def test_the_blind_agent_sends_the_same_valid_replies_on_any_seed(task, tier):
+    spec, replies = AgentSpec("blind", tier=tier), []
+    for seed in (1, 2):
+        setup = spec.setup(TASKS[task], seed, {}, EpisodeLimits(max_steps=12))
+        records = []
+        with spec.create_agents(setup) as agents, gymcraft.make(task) as env:
+            assert spec.play(env, agents, setup, records.append).invalid_replies == 0
+        replies.append([step.text for step in records[1:-1] if step.text and step.agent in ("", "agent_0")])
+    assert all(first == second for first, second in zip(*replies, strict=False))
+    assert all(replies) or task == "simple_mob"
+
+
+@pytest.mark.parametrize("task", ["iron_mining", "parkour_mob", "fight"])
+def test_the_blind_agent_exposes_trivial_tasks(task):
+    assert played(BlindAgent(task, "Win.", "raw", {}), task)[1].success
+
+
+def test_the_example_gets_iron_tools_from_the_messages_alone():
+    agent = runpy.run_path(str(EXAMPLE))["agent"]
+    _, result = played(agent, "survival", seed=4, options={"max_ticks": 30_000})
+    assert "make_iron_pickaxe" in result.milestones and result.invalid_replies == 0

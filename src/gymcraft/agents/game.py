@@ -11,7 +11,7 @@ from gymcraft.type_info import ActionBatch, Observation
 from gymcraft.util.errors import BadInputError
 
 if TYPE_CHECKING:
-    from gymcraft.agents.body import Body
+    from gymcraft.agents.executor import ReplyExecutor
 
 
 class Turn(NamedTuple):
@@ -62,7 +62,7 @@ class Game(ProtocolEnv):
         self.terminated = self.truncated = False
         self.steps = 0
         self.past: list[Exchange] = []  # in a fork, the turns before this agent took over
-        self.past_body: Body | None = None  # and what was seen in them, above the tier raw
+        self.past_executor: ReplyExecutor | None = None  # which knows what was seen in them
         self.deadline = math.inf  # of the time budget, by `time.monotonic`
         self.uncounted_tokens = 0  # an estimate, for the token budget
 

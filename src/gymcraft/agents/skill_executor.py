@@ -36,7 +36,7 @@ class SkillExecutor(ReplyExecutor):
 
     def __init__(self, game: Game, tier: str) -> None:
         super().__init__(game)
-        self.body = game.past_body or Body(game)
+        self.tier, self.body = tier, Body(game)
         self.body.stays_alive = self.body.digs_paths = tier == SKILLS
         self._told_milestones = reached_milestones(game.info)
         self._shows_slots = False  # while the model works with a menu itself

@@ -26,7 +26,8 @@ _JPEG_QUALITY = 80
 def create_executor(game: Game, tier: str, config: LLMEnvConfig | None = None) -> ReplyExecutor:
     if tier == RAW:
         return ReplyExecutor(game, config.observation if config else None)
-    return SkillExecutor(game, tier)
+    past = game.past_executor
+    return past if isinstance(past, SkillExecutor) and past.tier == tier else SkillExecutor(game, tier)
 
 
 class TextGame:

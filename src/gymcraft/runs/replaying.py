@@ -150,7 +150,7 @@ def _after(steps: list[Step], agent: Agent, old: Json, new: Json) -> Agent:
         yield from repeat_steps(game, steps, converter)
         if tier == recorded_tier(old):
             game.past = [each.exchange for each in converter.turns]
-        game.past_body = converter.body
+        game.past_executor = converter.executor
         return (yield from agent(game))
 
     return forked_agent

@@ -3,10 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gymcraft.agents import Body, Game
+from gymcraft.agents import Game
 from gymcraft.agents.executor import batch_notes, result_header
 from gymcraft.agents.game import Exchange
-from gymcraft.agents.skill_executor import SkillExecutor
 from gymcraft.agents.text_game import create_executor
 from gymcraft.agents.tiers import RAW
 from gymcraft.llm import ActionDslParser, ActionParseError, ParsedAction, encode_action_batch
@@ -26,15 +25,10 @@ class ChatTurn:
 
 class TraceToChat:
     def __init__(self, game: Game, tier: str) -> None:
-        self._game, self._tier, self._executor = game, tier, create_executor(game, tier)
+        self._game, self._tier, self.executor = game, tier, create_executor(game, tier)
         self._parser = ActionDslParser(game.action_space_spec)
         self._actions: tuple[ParsedAction, ...] = ()
         self.turns: list[ChatTurn] = []
-
-    @property
-    def body(self) -> Body | None:
-        """What the agent has seen in these steps, above the tier raw."""
-        return self._executor.body if isinstance(self._executor, SkillExecutor) else None
 
     def before(self, step: Step, batch: ActionBatch) -> None:
         self._actions = ()
@@ -44,11 +38,11 @@ class TraceToChat:
             reply, is_faithful = step.text, not step.error
         else:
             reply, is_faithful = self._write(step, batch)
-        self.turns.append(ChatTurn(step, Exchange(self._executor.observe(), reply, ""), is_faithful))
+        self.turns.append(ChatTurn(step, Exchange(self.executor.observe(), reply, ""), is_faithful))
 
     def after(self, step: Step) -> None:
         if step.has_moved:
-            self._executor.record_step()
+            self.executor.record_step()
         if self._is_unasked(step) or not self.turns:
             return
         game, last = self._game, self.turns[-1]
