@@ -18,6 +18,7 @@ LAWN = (
     "gamerule doMobSpawning false",
     "tp @e[type=!player] 30 85 30",
     "kill @e[type=!player]",
+    "fill -15 64 -15 15 66 15 dirt",
     "fill -14 64 -14 14 80 14 air",
     "fill -14 50 -14 14 62 14 stone",
     "fill -14 63 -14 14 63 14 grass_block",
@@ -154,7 +155,7 @@ def test_only_skills_eat_and_fight_unasked(tier):
         assert "you were hurt; lost" in model.say("/wait 400")
         assert "3 bread" in model.text and "(hostile)" in model.text and "(250 uses left)" in model.text
         assert "kill_zombie" in model.do(f"/fight {model.ids('zombie')[0]}")
-        assert "food 20" not in model.text and "used up 1 bread" in model.do("/eat bread")
+        assert "bread" not in model.do("/wait 400") and "used up 1 bread" in model.do("/eat bread")
 
 
 @pytest.mark.parametrize("line", ["/travel 0 20 0", "/mine #logs 3", "/stairs east down 9", "/walk 13 64 13"])

@@ -7,7 +7,7 @@ from gymcraft.agents.human import HumanAgent
 from gymcraft.tasks.registry import TASKS
 
 
-def with_typing(*lines):
+def with_typing(*lines, tier="raw"):
     typed, shown = list(lines), []
 
     def read(_prompt):
@@ -15,7 +15,7 @@ def with_typing(*lines):
             raise EOFError
         return typed.pop(0)
 
-    return *played(HumanAgent("Mine iron.", read, shown.append)), shown
+    return *played(HumanAgent("Mine iron.", read, shown.append, tier)), shown
 
 
 def names(step):
@@ -34,6 +34,12 @@ def test_typos_cost_a_person_only_their_line():
     assert [names(step) for step in steps] == [["noop", "noop"]]
     assert "did you mean '/noop'" in shown[1]
     assert "did you mean ':obs'" in shown[7]
+
+
+def test_a_person_gets_the_messages_of_the_tier():
+    _, result, shown = with_typing(":help", "/dig 2 64 0", "", "/done", "", tier="assisted")
+    assert "inventory: empty" in shown[0] and "/dig <x> <y> <z>" in shown[1] and result.reward == 0.5
+    assert shown[2].startswith("[result]\n/dig 2 64 0 -> done") and "inventory: 1 oak_log" in shown[2]
 
 
 def test_a_person_can_look_without_taking_a_step():

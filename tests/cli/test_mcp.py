@@ -20,7 +20,7 @@ from support.terminal import PROGRAM
 import gymcraft
 from gymcraft.agents.skill_commands import commands_of
 from gymcraft.env_server.server import EnvServer
-from gymcraft.mcp.session import McpSession
+from gymcraft.mcp.session import McpSession, SessionLimits
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.runs import Setup, read_trace, replay
 from gymcraft.runs.records import Step
@@ -150,3 +150,33 @@ def test_a_cancelled_skill_stops_after_its_step():
         mine = commands_of("skills")["mine"]
         assert "step=2 " in playing.act(mine, logs, stop)[0]
         assert "-> done in" in playing.act(mine, logs, threading.Event())[0]
+
+
+def test_a_reset_escapes_neither_a_fixed_seed_nor_the_budget_and_rewards_are_structured():
+    async def play(client, call):
+        tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+        assert "ticks" in tools["dig"]["properties"] and not {"mine", "break_block"} & tools.keys()
+        assert "fixed at 1" in await call("reset", fails=True, seed=2)
+        x, y, z = map(int, re.search(r"_log at (\S+) (\S+) (-?\d+)", await call("observe")).groups())
+        assert "stopped after 5 ticks" in await call("dig", fails=True, x=x, y=y, z=z, ticks=5)
+        result = await client.call_tool("dig", {"x": x, "y": y, "z": z})
+        facts = result.structured_content
+        assert (facts["reward"], facts["new_milestones"], facts["done"]) == (1, ["collect_log"], False)
+        assert [each.type for each in result.content] == ["text", "image"]
+        assert f"{300 - facts['ticks'] - 2} ticks left" in await call("reset")
+        facts = (await client.call_tool("wait", {"ticks": 300})).structured_content
+        assert (facts["total_reward"], facts["reason"]) == (0, "out_of_ticks")
+        assert "budget is used up" in await call("reset", fails=True)
+
+    session(["survival", "--seed", "1", "--option", "max_ticks=300", "--images"], play)
+
+
+def test_episodes_share_a_limit_of_steps():
+    with gymcraft.make("iron_mining") as env:
+        playing = McpSession(env, Setup("iron_mining", max_steps=3), (), SessionLimits(steps=3))
+        for seed in (1, 2, 3):
+            playing.reset(seed)
+            playing.act(ACTIONS["gymcraft:noop"], {}, threading.Event())
+        assert playing.progress()["reason"] == "out_of_steps"
+        with pytest.raises(gymcraft.BadInputError, match="used up"):
+            playing.reset(None)

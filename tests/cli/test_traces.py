@@ -13,7 +13,7 @@ from support.playing import IRON_BY_SKILLS, IronMiner, reply
 from support.services import Answer
 from support.terminal import refusal
 
-from gymcraft import LLMGymCraftEnv, make
+from gymcraft import LLMGymCraftEnv, make, make_text
 from gymcraft.runs import read_trace
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "make_torches.py"
@@ -182,3 +182,13 @@ def test_a_model_that_took_over_is_exported_with_the_history_that_it_was_sent(gy
     [chat] = chats()
     assert [each.pop("weight", 1) for each in chat[2::2]] == [0, 0, 0, 1, 1]
     assert chat[:-1] == server.requests[-1]["messages"]
+
+
+def test_a_trace_without_requests_is_exported_at_its_tier(gymcraft):
+    gymcraft("run iron_mining --agent blind --tier assisted --trace t.jsonl --json")
+    assert gymcraft("export t.jsonl --out chats.jsonl")[0] == 0
+    [messages] = chats()
+    with make_text("iron_mining", tier="assisted") as env:
+        env.reset(seed=0)
+        *_, (context, *_, info) = (env.step(each["content"]) for each in messages[2::2])
+    assert info["success"] and context["messages"][:-1] == messages
