@@ -1,7 +1,7 @@
 """Counts the tokens that a model reads in each turn of survival: `python checks/text_tokens.py`.
 
-It needs the package tokenizers, which downloads two small files. The example agent plays at the tier assisted,
-and the observation of the tier raw is written for the same moments. Fails if the mean is over 400.
+It needs `pip install "tokenizers<1"`, and downloads two small files. The example agent plays at the tier
+assisted, and the observation of the tier raw is written for the same moments. Fails if the mean is over 400.
 """
 
 import argparse
@@ -58,7 +58,7 @@ def main() -> int:
     for name in TOKENIZERS:
         tokenizer = Tokenizer.from_pretrained(name)
         for kind, each in texts.items():
-            counts = sorted(len(encoding.ids) for encoding in tokenizer.encode_batch(each))
+            counts = sorted(len(tokenizer.encode(text).ids) for text in each)
             mean, high = statistics.mean(counts), counts[len(counts) * 95 // 100]
             print(f"{name}, {kind}: mean {mean:.0f}, 95th percentile {high}, of {len(counts)}")
             is_short &= mean <= AIM or not kind.startswith("assisted")

@@ -132,7 +132,7 @@ def test_nothing_is_searched_for_or_dug_unasked():
     assert "you: at 0 59 2 on stone" in model.text and "cobblestone" in result
     worn = int(re.search(r"wore down stone_pickaxe by (\d+)", result)[1])
     assert f"stone_pickaxe ({131 - worn} uses left)" in model.text
-    assert "got 1 raw_iron" in model.do("/tunnel south 1", f"/dig 0 58 3", "/walk 0 64 -3")
+    assert "got 1 raw_iron" in model.do("/tunnel south 1", "/dig 0 58 3", "/walk 0 64 -3")
 
 
 @pytest.mark.parametrize("tier", ["assisted", "skills"])
@@ -168,9 +168,15 @@ def test_a_command_stops_at_its_budget(line):
 
 def test_the_map_shows_the_ground_and_a_tunnel_bridges_gaps_but_stops_at_lava():
     model = Model(
-        "setblock 1 64 -1 stone", "fill 2 64 -1 2 65 -1 stone", "fill -2 64 -2 -2 66 -2 oak_log", "setblock -1 63 1 air",
-        "fill 2 58 0 3 63 0 air", "setblock 0 63 2 water", "setblock 6 63 0 lava", "give @p dirt 2",
-    )  # fmt: skip
+        "setblock 1 64 -1 stone",
+        "fill 2 64 -1 2 65 -1 stone",
+        "fill -2 64 -2 -2 66 -2 oak_log",
+        "setblock -1 63 1 air",
+        "fill 2 58 0 3 63 0 air",
+        "setblock 0 63 2 water",
+        "setblock 6 63 0 lava",
+        "give @p dirt 2",
+    )
     assert model.text.partition("z -4 to 4):\n")[2].splitlines()[2:7] == [
         ". . T . . . . . .",
         ". . . . . ^ # . .",

@@ -6,6 +6,7 @@ import itertools
 import json
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -92,16 +93,14 @@ def test_a_server_a_fork_and_an_export_have_the_same_messages_too():
     step = next(step.step for step in read_trace("t.jsonl").steps if step.text == IRON[4]) - 1
     assert through_cli(f"run --from t.jsonl --step {step} --tier assisted --json", IRON[4:]) == requests[4:]
     command("export t.jsonl --out chats.jsonl")
-    with open("chats.jsonl", encoding="utf-8") as file:
-        [chat] = [json.loads(line)["messages"] for line in file]
+    chat = json.loads(Path("chats.jsonl").read_text("utf-8"))["messages"]
     assert [{"role": each["role"], "content": each["content"]} for each in chat[:-1]] == requests[-1]
 
 
 def test_the_first_agent_of_a_team_gets_the_same_messages():
     replies = [reply("/walk 3 64 3"), reply("/recipe stick"), reply("/send_chat hello"), reply("/done")]
     requests, _ = through_make_text(replies, "co_craft", tier="assisted")
-    with open("idle.py", "w", encoding="utf-8") as file:
-        file.write("def agent(game):\n    yield from ()\n")
+    Path("idle.py").write_text("def agent(game):\n    yield from ()\n", "utf-8")
     line = "run co_craft --tier assisted --other-agent idle.py --json --trace t.jsonl"
     assert through_cli(line, replies) == requests
     assert "/send_chat <message>" in requests[0][0]["content"] and '"hello"' in requests[-1][-1]["content"]
@@ -187,8 +186,7 @@ def test_images_reach_the_model_and_stay_out_of_the_trace():
         480,
         270,
     )
-    with open("t.jsonl", encoding="utf-8") as file:
-        assert "base64" not in file.read()
+    assert "base64" not in Path("t.jsonl").read_text("utf-8")
 
 
 def test_a_text_agent_gets_those_messages():

@@ -86,7 +86,7 @@ def _answer(control: str, text: TextGame) -> str:
         case ":context":
             return "\n\n".join(message["content"] for message in text.messages())
         case ":help":
-            rules = tier_rules(text.parser.tier, text.parser.available_action_names())
+            rules = tier_rules(text.parser.tier, text.parser.available_action_names(), text.task)
             controls = (f"{name} - {meaning}" for name, meaning in CONTROLS.items())
             return "\n".join([*rules, command_reference(text.parser, text.task), *controls])
     return str(unknown("command", control, CONTROLS))

@@ -32,6 +32,11 @@ _BLOCK_RULES = (
     "Time passes only while a command runs, at 20 ticks a second. A command stops when its ticks run out: "
     "the number in brackets below, unless you end its line with ticks=N.",
 )
+_REPLACEMENTS = {
+    "move_to": "walk", "break_block": "dig", "set_block": "place", "use_item": "use", "attack_once": "fight",
+    "set_attack_target": "fight", "pick_up_item": "collect", "drop_item": "drop", "open_menu": "open",
+    "noop": "wait",
+}  # fmt: skip
 _EXAMPLES = ("/dig 10 64 -4", "/craft #planks 4", "/walk 10 64 -4", "/jump", "/noop")
 
 
@@ -55,7 +60,7 @@ def system_prompt(parser: ReplyParser, task: str) -> str:
             "",
             "Rules",
             *(f"- {rule}" for rule in _BLOCK_RULES),
-            *tier_rules(parser.tier, actions),
+            *tier_rules(parser.tier, actions, task),
             "",
             "Commands (<required>, [optional=default]; write values only, in this order)",
             command_reference(parser, task),
@@ -63,11 +68,12 @@ def system_prompt(parser: ReplyParser, task: str) -> str:
     )
 
 
-def tier_rules(tier: str, actions: list[str]) -> list[str]:
+def tier_rules(tier: str, actions: list[str], task: str) -> list[str]:
     """How to read the observations, and what is done for the agent."""
     if tier == RAW:
         return world_rules(actions)
-    return [f"- {rule}" for rule in (*_SENSES, _ON_YOUR_OWN if tier == ASSISTED else _LOOKED_AFTER)]
+    rules = (*_SENSES, _ON_YOUR_OWN if tier == ASSISTED else _LOOKED_AFTER, *_task_rules(tier, actions, task))
+    return [f"- {rule}" for rule in rules]
 
 
 def command_reference(parser: ReplyParser, task: str) -> str:
@@ -81,11 +87,28 @@ def command_reference(parser: ReplyParser, task: str) -> str:
 
 
 def listed_actions(tier: str, actions: list[str], task: str) -> list[str]:
-    """Every tier accepts the mod's commands. Above raw they are listed if the task names or needs them."""
+    """Every tier accepts the mod's commands. Above raw, one is listed only if nothing takes its place."""
     if tier == RAW or "open_menu" not in actions:
         return actions
     named = re.findall(r"/(\w+)", task)
-    return [name for name in actions if name in named]
+    replaced = {"update_interesting_blocks", *_replacements(tier, actions)}
+    return [name for name in actions if name in named and name not in replaced]
+
+
+def _replacements(tier: str, actions: list[str]) -> dict[str, str]:
+    commands = offered_commands(tier, actions)
+    return {name: command for name, command in _REPLACEMENTS.items() if command in commands}
+
+
+def _task_rules(tier: str, actions: list[str], task: str) -> list[str]:
+    """A task's prompt is the same at every tier, so it may speak of the mod's commands."""
+    named, rules = re.findall(r"/(\w+)", task), []
+    swaps = [f"/{new} for /{old}" for old, new in _replacements(tier, actions).items() if old in named]
+    if swaps and "open_menu" in actions:
+        rules.append(f"The task names lower-level commands. Use {', '.join(swaps)}.")
+    if re.search("slot|interesting", task):
+        rules.append("You need no slot numbers, and need not choose interesting blocks.")
+    return rules
 
 
 def _help_line(command: SkillCommand) -> str:

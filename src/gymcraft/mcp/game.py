@@ -57,7 +57,7 @@ class GameServer:
             *offered_commands(tier, actions),
             *listed_actions(tier, [*actions], f"{prompt} /send_chat"),
         ]
-        rules = "\n".join(tier_rules(tier, [*actions]))
+        rules = "\n".join(tier_rules(tier, [*actions], prompt))
         self._instructions = f"You control a character in Minecraft.\n[task]\n{prompt}\n[rules]\n{rules}"
 
     def serve(self) -> None:

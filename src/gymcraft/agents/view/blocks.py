@@ -67,9 +67,23 @@ def blocks_line(body: Body) -> str:
     return "blocks: " + (", ".join(text for _, text in listed) or "none of note")
 
 
-def _known_blocks(body: Body) -> dict[str, list[Cell]]:
-    memory, cells = body.memory, defaultdict(list)
-    for known in (memory.blocks, memory.fluids, memory.plants):
+def _known_blocks(body: Body) -> dict[str, set[Cell]]:
+    """Plain ground counts only while it is in sight, since the memory is full of it."""
+    memory, remembered = body.memory, _remembered_blocks()
+    cells = defaultdict[tuple[str, bool], set[Cell]](set)
+    for known in (memory.blocks, memory.plants):
         for cell, block in known.items():
-            cells[block, cell in memory.ripe].append(cell)
+            if block in remembered:
+                cells[block, cell in memory.ripe].add(cell)
+    for cell, fluid in memory.fluids.items():
+        cells[fluid, False].add(cell)
+    scan = body.observation.get(OBS_NEARBY_BLOCKS)
+    for view in scan.blocks if scan else ():
+        if block := memory.blocks.get(cell := (view.x, view.y, view.z), ""):
+            cells[block, False].add(cell)
     return {short(block) + " (ripe)" * is_ripe: each for (block, is_ripe), each in cells.items()}
+
+
+@cache
+def _remembered_blocks() -> frozenset[str]:
+    return frozenset((*notable_blocks(), *tagged("leaves")))

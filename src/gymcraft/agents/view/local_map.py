@@ -14,21 +14,21 @@ _SAFE_FALL, _DEEPEST, _HIGHEST = 3, 15, 6
 
 
 def map_lines(body: Body) -> list[str]:
-    x, y, z = body.standing_cell
+    (x, y, z), bounds = body.standing_cell, body.bounds
     across = range(-_RADIUS, _RADIUS + 1)
-    rows = [
-        " ".join(_symbol(body, (x + dx, y, z + dz)) if dx or dz else "@" for dx in across) for dz in across
-    ]
+
+    def symbol(cell: Cell) -> str:
+        if bounds and not all(bounds[0][axis] <= cell[axis] <= bounds[1][axis] for axis in (0, 2)):
+            return "#"
+        return "@" if cell == (x, y, z) else _symbol(body, cell)
+
+    rows = [" ".join(symbol((x + dx, y, z + dz)) for dx in across) for dz in across]
     return [f"map (x {x - _RADIUS} to {x + _RADIUS}, z {z - _RADIUS} to {z + _RADIUS}):", *rows]
 
 
 def _symbol(body: Body, cell: Cell) -> str:
     """What the agent would meet in this column, coming at its own height."""
     blocks, fluids = body.memory.blocks, body.memory.fluids
-    if (bounds := body.bounds) and not all(
-        bounds[0][axis] <= cell[axis] <= bounds[1][axis] for axis in (0, 2)
-    ):
-        return "#"
     feet, head = blocks.get(cell, ""), blocks.get(above(cell), "")
     if feet.endswith("_log") or head.endswith("_log"):
         return "T"
