@@ -121,7 +121,8 @@ def test_survival_has_a_score_and_a_row_for_each_tier(gymcraft):
     code, out, _ = gymcraft(f"{command} --agent planner --agent blind --tier raw --tier skills --json")
     summary = json.loads(out)
     scores = {(each["task"], each["agent"], each["tier"]): each for each in summary["scores"]}
-    assert (code, len(scores), summary["warnings"]) == (0, 6, [])
+    [warning] = summary["warnings"]
+    assert (code, len(scores)) == (0, 6) and warning.endswith("at the default size, max_ticks.")
     assert {row.get("tier") for row in rows()} == {"raw", "skills", None}
     assert len({row["trace"] for row in rows()}) == 18
 

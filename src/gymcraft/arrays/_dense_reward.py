@@ -9,8 +9,9 @@ _REWARDED_ITEMS, _REWARDED_COUNT = 16, 8
 
 
 def dense_reward_lines(goal: g.Goal) -> g.Goal:
-    gains = [g.health]
-    for item in needed_items(goal)[-_REWARDED_ITEMS:]:
+    gains, items = [g.health], needed_items(goal)
+    can_be_won = any(line.op == Op.SUCCESS for line in goal)
+    for item in items[-_REWARDED_ITEMS:] if can_be_won else items[:_REWARDED_ITEMS]:
         gains.append((g.holds(item) & g.Measure((g.Term(Op.NUMBER, _REWARDED_COUNT),))).best())
     for term in dict.fromkeys(t for line in goal if line.op == Op.SUCCESS for t in line.measure.terms):
         if term.op in (Op.TO_TARGET, Op.DISTANCE):

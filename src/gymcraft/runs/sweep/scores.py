@@ -158,7 +158,10 @@ def comparison_warnings(folder: SweepFolder) -> list[str]:
         f"In {task}, the players have not finished the same seeds." for task in seeds if len(seeds[task]) > 1
     ]
     for task, played in seeds.items():
-        if folder.config.tasks.get(task, {}).get("has_one_world") and max(map(len, played)) > 1:
+        config = folder.config.tasks.get(task, {})
+        if config.get("has_score") and (changed := ", ".join(config.get("options", ()))):
+            notes.append(f"In {task}, scores are not comparable with those at the default {changed}.")
+        if config.get("has_one_world") and max(map(len, played)) > 1:
             advice = " Use --option shuffle=true for different ones." if task == "iron_mining" else ""
             notes.append(
                 f"In {task}, every seed gives the same world, so a rate is of that one alone.{advice}"
