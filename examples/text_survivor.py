@@ -184,10 +184,10 @@ class Survivor:
         else:
             command = f"/stairs {self.heading} {'down' if y > height else 'up'} {min(5, abs(y - height))}"
         if max(abs(x + 5 * dx), abs(z + 5 * dz)) > 29 or not (yield from self.do(command)):
-            if fluid := re.search(f"(?:lava|water) ({CELL})", self.view.result):
-                yield f"/place cobblestone {fluid[1]}"
+            if re.search("there is (lava|water)", self.view.result):
+                yield f"/walk {at(start)}"
             self.heading = next(self.headings)
-            yield "/wait 1"
+            yield "/wait 1"  # so that every stretch takes a turn
         elif y > height:
             self.way_down.append(start)
 

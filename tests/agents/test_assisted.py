@@ -131,7 +131,7 @@ def test_nothing_is_searched_for_or_dug_unasked():
     result = model.do("/walk 0 64 -3", "/stairs south down 5")
     assert "you: at 0 59 2 on stone" in model.text and "cobblestone" in result
     worn = int(re.search(r"wore down stone_pickaxe by (\d+)", result)[1])
-    assert f"stone_pickaxe ({131 - worn} uses left)" in model.text
+    assert f"stone_pickaxe ({131 - worn} uses)" in model.text
     assert "got 1 raw_iron" in model.do("/tunnel south 1", "/dig 0 58 3", "/walk 0 64 -3")
 
 
@@ -153,7 +153,7 @@ def test_only_skills_eat_and_fight_unasked(tier):
             r"/wait 400 -> stopped after \d+ ticks: zombie id \d+ came close\n/wait 1 -> not run", result
         )
         assert "you were hurt; lost" in model.say("/wait 400")
-        assert "3 bread" in model.text and "(hostile)" in model.text and "(250 uses left)" in model.text
+        assert "3 bread" in model.text and "(hostile)" in model.text and "(250 uses)" in model.text
         assert "kill_zombie" in model.do(f"/fight {model.ids('zombie')[0]}")
         assert "bread" not in model.do("/wait 400") and "used up 1 bread" in model.do("/eat bread")
 
@@ -177,12 +177,12 @@ def test_the_map_shows_the_ground_and_a_tunnel_bridges_gaps_but_stops_at_lava():
         "setblock 6 63 0 lava",
         "give @p dirt 2",
     )
-    assert model.text.partition("z -4 to 4):\n")[2].splitlines()[2:7] == [
-        ". . T . . . . . .",
-        ". . . . . ^ # . .",
-        ". . . . @ . o o .",
-        ". . . v . . . . .",
-        ". . . . ~ . . . .",
+    assert model.text.partition("map:\n")[2].splitlines()[1:6] == [
+        ". T . . . . .",
+        ". . . . ^ # .",
+        ". . . @ . o o",
+        ". . v . . . .",
+        ". . . ~ . . .",
     ]
     assert "there is lava at 6 63 0, after 5 of 8 steps; used up 2 dirt" in model.say("/tunnel east 8")
 

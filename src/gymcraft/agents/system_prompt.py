@@ -16,8 +16,9 @@ _SENSES = (
     "x grows to the east, y upwards and z to the south. Your position is the cell of your feet, and your "
     "head is in the cell above.",
     "You see up to 15 blocks far, but no blocks behind others. Of those that you have seen, the observation "
-    "lists the nearest of each kind, with (x3) for three close together.",
-    f"The map is centred on you, with north at the top. {LEGEND}",
+    "lists the nearest of each kind, with x3 for three close together.",
+    f"The map has a sign for each block of ground around you, with north at the top. {LEGEND}",
+    "The line world gives the lowest and the highest cell, if there are walls.",
     "A tag such as #logs or #planks stands for any of its kind.",
     "Each milestone of the task is rewarded once, when you reach it. Some tasks also reward progress.",
 )

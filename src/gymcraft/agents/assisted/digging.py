@@ -7,7 +7,7 @@ from functools import partial
 
 from gymcraft.agents import skills
 from gymcraft.agents.assisted.footpaths import find_path, follow
-from gymcraft.agents.block_kinds import has_collision, is_built
+from gymcraft.agents.block_kinds import has_collision
 from gymcraft.agents.body import Body, Skill, SkillError, coordinates, noops
 from gymcraft.agents.planning.heuristics import FALLING_BLOCKS, FILLERS, LAVA
 from gymcraft.agents.planning.recipe_index import HAND
@@ -16,6 +16,7 @@ from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import equip_actions
 from gymcraft.agents.skills.travelling import approach, is_underground
 from gymcraft.agents.skills.walking import REACH, check_in_world, is_near, walk_action
+from gymcraft.agents.view.blocks import is_rubble
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, Point, above, beside, bottom_centre, flat_distance
 
@@ -217,14 +218,7 @@ def _collect_rubble(body: Body) -> Skill[None]:
     """Takes what lies at its feet. Of plain ground it keeps only a stack of each kind to build with."""
     for stack in body.dropped_items(within=3):
         item, inventory = stack.item.item_id, body.inventory
-        if item in FILLERS:
-            is_wanted = inventory.counts[item] < _ENOUGH_RUBBLE
-        else:
-            is_wanted = (
-                not (item in body.rules.blocks and has_collision(item))
-                or is_built(item)
-                or item.endswith("_log")
-            )
+        is_wanted = not is_rubble(item) or (item in FILLERS and inventory.counts[item] < _ENOUGH_RUBBLE)
         is_beside = flat_distance(body.feet, (stack.x, 0, stack.z)) < PICK_UP_REACH - 0.2
         if is_wanted and is_beside:
             with suppress(SkillError):

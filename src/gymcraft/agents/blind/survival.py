@@ -10,6 +10,7 @@ from gymcraft.agents.tiers import ASSISTED, RAW
 _ANIMAL_IDS = range(2, 24)  # the world's animals are its first entities
 _MEATS = ("beef", "porkchop", "mutton", "chicken")
 _ARMOR = ("iron_boots", "iron_helmet", "iron_leggings", "iron_chestplate")
+_IRON_WISHES = ("iron_pickaxe", "iron_pickaxe", "shield", "iron_sword", "iron_boots", "iron_pickaxe")
 _COMPASS = ("east", "south", "west", "north")
 
 
@@ -83,23 +84,33 @@ def _by_guessing_cells(is_after_all: bool) -> Iterator[str]:
             yield block(
                 f"/use wooden_hoe block {x} {GROUND - 1} {z}", f"/use wheat_seeds block {x} {GROUND - 1} {z}"
             )
-    yield f"/walk 0 {GROUND} 0"
-    yield from (f"/stairs {direction} down 5" for direction in _COMPASS)
+    yield from _dig_in()
+    yield from (f"/stairs {direction} down 4" for direction in _COMPASS)
     yield from craft("stone_pickaxe 2", "stone_sword", "furnace")
     yield "/place furnace"
-    for level, direction in enumerate(islice(cycle(_COMPASS), 48)):
+    for lap, direction in enumerate(islice(cycle(_COMPASS), 160)):
         yield from [f"/tunnel {direction} 12"] * 2
-        yield f"/stairs {direction} down 2"
-        if level % 3 == 2:
-            yield from _underground_chores(is_after_all)
+        yield f"/stairs {direction} down {1 if lap < 12 else 3}"
+        yield from _underground_chores(is_after_all, lap)
 
 
-def _underground_chores(is_after_all: bool) -> Iterator[str]:
+def _dig_in() -> Iterator[str]:
+    """The start is the one place whose cells are known, so a shaft there can be closed against monsters."""
+    yield from [f"/walk 0 {GROUND} 0"] * 2
+    yield from (f"/dig 0 {GROUND - depth} 0" for depth in range(1, 5))
+    yield from ("/wait 10", "/collect dirt ticks=20", f"/place dirt at 0 {GROUND - 1} 0")
+
+
+def _underground_chores(is_after_all: bool, lap: int) -> Iterator[str]:
+    """A table costs wood, so only every second lap crafts."""
+    if lap % 2:
+        return
+    yield from ("/drop raw_copper", "/drop lapis_lazuli", "/drop redstone", "/drop flint")
     yield from craft("#planks", "stick", "crafting_table", "furnace", "stone_pickaxe")
-    yield from ["/smelt iron_ingot"] * 3
-    yield "/craft iron_pickaxe"
+    yield from ["/smelt iron_ingot"] * 4
+    yield f"/craft {_IRON_WISHES[lap // 4 % len(_IRON_WISHES)] if is_after_all else 'iron_pickaxe'}"
     if is_after_all:
-        yield from (*craft("torch"), "/place torch", "/smelt gold_ingot")
+        yield from ("/use iron_boots", "/craft torch", "/place torch", "/drop torch", "/smelt gold_ingot")
         for meat in _MEATS:
             yield from (f"/smelt cooked_{meat}", f"/eat cooked_{meat}")
 
@@ -114,33 +125,32 @@ def _iron_pickaxe_by_skills() -> Iterator[str]:
 
 
 def _by_skills() -> Iterator[str]:
-    """Everything is tried twice, since it cannot tell what has failed."""
-    for _ in range(2):
-        yield from ("/mine short_grass 30 ticks=1000", "/hunt pig 2 ticks=1000", "/hunt sheep ticks=1000")
+    """Everything is tried several times, since it cannot tell what has failed."""
+    for _ in range(3):
+        yield from ("/mine #logs 6", "/hunt pig 2 ticks=1000", "/hunt sheep ticks=1000")
+        yield from ("/mine short_grass 50 ticks=1500", "/mine #leaves 30 ticks=800", "/plant #saplings")
+        yield from (*wooden_pickaxe(), "/craft stick", "/craft wooden_hoe", "/plant wheat_seeds 6")
         yield from _iron_pickaxe_by_skills()
-        yield from (*craft("torch", "stone_hoe", "furnace", "crafting_table"), "/place torch")
-        yield from (
-            "/mine iron_ore 8",
-            "/smelt iron_ingot 8",
-            *craft("shears", "bucket", "iron_sword", "shield"),
-        )
+        yield from ("/craft torch", "/place torch", "/mine iron_ore 32", "/mine coal_ore 5")
+        yield from (*_tidy(), *craft("furnace", "crafting_table"), *["/smelt iron_ingot 4"] * 8)
+        for item in ("iron_sword", *_ARMOR, "shears", "bucket", "shield"):
+            yield from (f"/craft {item}", "/wear")
         for meat in _MEATS:
             yield from (f"/smelt cooked_{meat}", f"/eat cooked_{meat}")
-        yield from ("/plant wheat_seeds 3", "/mine #leaves 30 ticks=1000", "/plant #saplings")
+        yield from ("/mine diamond_ore 3", "/mine gold_ore ticks=3000", *_tidy())
+        yield from (*craft("crafting_table", "furnace", "diamond_pickaxe"), "/smelt gold_ingot")
         for x, z in ((0, 0), (14, 14), (-14, 14), (-14, -14), (14, -14)):
-            yield f"/travel {x} {GROUND} {z} ticks=400"
+            yield f"/travel {x} {GROUND} {z} ticks={400 if x else 4000}"
             for mob in _ANIMAL_IDS:
-                yield from (f"/use shears entity {mob} ticks=100", f"/use bucket entity {mob} ticks=100")
-            yield "/collect #wool ticks=200"
+                yield block(f"/use shears entity {mob} ticks=100", "/collect #wool ticks=60")
+                yield f"/use bucket entity {mob} ticks=100"
         yield from ("/craft #beds", "/place #beds")
         yield from (f"/hunt {monster} ticks=1500" for monster in ("zombie", "skeleton", "spider", "spider"))
         yield from ("/sleep", *craft("bone_meal", "bow"))
-        yield from (
-            "/mine iron_ore 24",
-            "/mine coal_ore 5",
-            *["/smelt iron_ingot 4"] * 6,
-            *craft(*_ARMOR),
-            "/wear",
-        )
-        yield from ("/mine gold_ore", "/smelt gold_ingot", "/mine diamond_ore 3", "/craft diamond_pickaxe")
-        yield from ("/harvest", "/breed cow ticks=2000", "/craft bread", "/eat bread")
+        yield from (f"/shoot {mob} ticks=200" for mob in _ANIMAL_IDS[:8])
+        yield from ("/harvest", "/craft bread", "/eat bread", "/breed cow ticks=2000")
+
+
+def _tidy() -> Iterator[str]:
+    junk = ("wooden_pickaxe", "wooden_hoe", "torch", "dirt", "feather", "wheat_seeds", "#saplings", "apple")
+    return (f"/drop {item}" for item in junk)

@@ -34,7 +34,7 @@ def stacks_text(slots: Iterable[ProtoSlotView]) -> str:
     counts, tools = Counter[str](), []
     for slot in slots:
         if uses := _uses_left(slot):
-            tools.append(f"{short(slot.item.item_id)} ({uses} uses left)")
+            tools.append(f"{short(slot.item.item_id)} ({uses} uses)")
         elif slot.item.count:
             counts[short(slot.item.item_id)] += slot.item.count
     return ", ".join([*sorted(tools), *(f"{counts[item]} {item}" for item in sorted(counts))]) or "empty"

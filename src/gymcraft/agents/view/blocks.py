@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from functools import cache
 
-from gymcraft.agents.block_kinds import tagged
+from gymcraft.agents.block_kinds import has_collision, is_built, tagged
 from gymcraft.agents.body import Body
-from gymcraft.agents.planning.heuristics import LAVA
+from gymcraft.agents.planning.heuristics import FILLERS, LAVA
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import full, short
 from gymcraft.type_info import OBS_NEARBY_BLOCKS
@@ -25,8 +25,8 @@ _GROUND = (
     "snow",
     "gymcraft:unseen",
 )  # never listed
-_RESOURCE_RANGE, _OTHER_RANGE, _CLUSTER_RANGE = 24, 8, 4
-_MAX_NOTABLE, _MAX_OTHERS = 9, 3
+_RESOURCE_RANGE, _OTHER_RANGE, _CLUSTER_RANGE = 16, 8, 4
+_MAX_NOTABLE, _MAX_OTHERS = 6, 2
 
 
 @cache
@@ -35,6 +35,12 @@ def notable_blocks() -> tuple[str, ...]:
     kinds = [block.name for block in vanilla().blocks if block.name.endswith(("_ore", "_bed"))]
     trees = [f"{wood}_{part}" for wood in _WOODS for part in ("log", "sapling")]
     return *kinds, *map(full, (*_STATIONS, *_RESOURCES, *trees)), LAVA
+
+
+def is_rubble(item: str) -> bool:
+    """Whether an item is plain ground."""
+    is_solid = item in vanilla().blocks and has_collision(item)
+    return item in FILLERS or (is_solid and not is_built(item) and item not in _remembered_blocks())
 
 
 def forget_hidden_leaves(body: Body) -> None:
@@ -54,11 +60,11 @@ def blocks_line(body: Body) -> str:
         distance, nearest = min((math.dist(cell, here), cell) for cell in cells)
         name = kind.removesuffix(" (ripe)")
         text = "{} at {} {} {}".format(kind, *nearest)
-        if name.endswith(("_ore", "_log")) or name in _STATIONS:
+        if name.endswith(("_ore", "_log")) or kind != name:
             count = sum(math.dist(cell, nearest) <= _CLUSTER_RANGE for cell in cells)
-            text += f" (x{count})" if count > 1 else ""
-        if name in _STATIONS or name.endswith("_bed"):
-            notable.append((min(distance, _OTHER_RANGE), text))  # the way back is always worth knowing
+            text += f" x{count}" if count > 1 else ""
+        if name in _STATIONS or name.endswith("_bed"):  # the way back is worth knowing from anywhere
+            notable.append((min(distance, _RESOURCE_RANGE), text))
         elif full(name) in notable_blocks() or name == "water":
             notable += [(distance, text)] if distance <= _RESOURCE_RANGE else []
         elif distance <= _OTHER_RANGE and name not in _GROUND:

@@ -9,7 +9,7 @@ LEGEND = (
     "~ water, ! lava, ? not seen."
 )
 
-_RADIUS = 4
+_RADIUS = 3
 _SAFE_FALL, _DEEPEST, _HIGHEST = 3, 15, 6
 
 
@@ -23,7 +23,7 @@ def map_lines(body: Body) -> list[str]:
         return "@" if cell == (x, y, z) else _symbol(body, cell)
 
     rows = [" ".join(symbol((x + dx, y, z + dz)) for dx in across) for dz in across]
-    return [f"map (x {x - _RADIUS} to {x + _RADIUS}, z {z - _RADIUS} to {z + _RADIUS}):", *rows]
+    return ["map:", *rows]
 
 
 def _symbol(body: Body, cell: Cell) -> str:

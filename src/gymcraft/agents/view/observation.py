@@ -8,7 +8,7 @@ from gymcraft.agents.game import reached_milestones
 from gymcraft.agents.planning.heuristics import FALLING_BLOCKS
 from gymcraft.agents.skills.surviving import can_come
 from gymcraft.agents.view.belongings import belongings_lines
-from gymcraft.agents.view.blocks import blocks_line
+from gymcraft.agents.view.blocks import blocks_line, is_rubble
 from gymcraft.agents.view.goals import goal_lines
 from gymcraft.agents.view.local_map import map_lines
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
@@ -20,15 +20,14 @@ from gymcraft.rules.ids import short
 from gymcraft.type_info import OBS_CHAT, OBS_MENU
 from gymcraft.util.geometry import above, cell_of
 
-_MAX_ANIMALS, _MAX_OF_A_KIND, _MAX_MONSTERS, _MAX_DROPS, _MAX_CHAT = 5, 2, 4, 2, 8
+_MAX_ANIMALS, _MAX_OF_A_KIND, _MAX_MONSTERS, _MAX_DROPS, _MAX_CHAT = 4, 2, 3, 2, 8
 _HEARING_RANGE = 6  # monsters behind walls are listed only this close
 
 
 def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots: bool) -> str:
     lines = [_clock(body, info), *goal_lines(body, info.get("goal")), _self(body, info)]
     if body.bounds:
-        ranges = (f"{axis} {low} to {high}" for axis, low, high in zip("xyz", *body.bounds, strict=True))
-        lines.append(f"world: {', '.join(ranges)}")
+        lines.append(f"world: {' to '.join(map(coordinates, body.bounds))}")
     lines += [*belongings_lines(body.inventory), *map_lines(body), blocks_line(body)]
     for name, things in (("entities", _entities(body)), ("dropped items", _drops(body))):
         if text := ", ".join(things):
@@ -90,11 +89,10 @@ def _entity(mob: ProtoEntityView) -> str:
 
 
 def _drops(body: Body) -> list[str]:
-    """The nearest stack of each kind. Those of a kind that the agent lacks come first."""
-    nearest = {stack.item.item_id: stack for stack in reversed(body.dropped_items())}
-    held = body.inventory.counts
-    stacks = sorted(nearest.values(), key=lambda stack: (held[stack.item.item_id] > 0, stack.distance))
-    return [f"{s.item.count} {short(s.item.item_id)} {_id_and_place(s)}" for s in stacks[:_MAX_DROPS]]
+    """The nearest stack of each kind, other than the rubble that digging leaves."""
+    stacks = (each for each in reversed(body.dropped_items()) if not is_rubble(each.item.item_id))
+    nearest = sorted({each.item.item_id: each for each in stacks}.values(), key=lambda each: each.distance)
+    return [f"{s.item.count} {short(s.item.item_id)} {_id_and_place(s)}" for s in nearest[:_MAX_DROPS]]
 
 
 def _id_and_place(entity: ProtoEntityView | ProtoItemEntityView) -> str:
