@@ -9,11 +9,12 @@ from gymcraft.agents.skills.menus import check_inventory, equip_actions, use_act
 from gymcraft.agents.skills.walking import walk_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_SET_ATTACK_TARGET, Action
+from gymcraft.util.geometry import above, cell_of
 
 _REACH = 3.0  # from the eyes, which is further than a monster's
 _HURT_TICKS = 10  # between two hits that count
 _FASTEST_MOB = 0.2  # blocks a tick
-_CHASE_SECONDS = 1.0  # a shorter chase restarts too often to get up a step
+_CLOSING_SPEED = 7.0  # blocks a second, of the agent and a creeper that walk towards each other
 _FUSE_RANGE, _BLAST_RANGE = 3.0, 7.0  # blocks to a creeper
 _RETREAT_CELLS = 20
 _SHIELD = "minecraft:shield"
@@ -32,6 +33,8 @@ def fight(body: Body, entity_id: int, chase: bool = True, retreat_at: float = 0)
             health, nearest, deadline = enemy.health, enemy.distance, body.tick + _PATIENCE
         if body.tick >= deadline or body.me.health <= retreat_at:
             return False
+        if (creeper := _nearest_creeper(body)) and creeper.distance < _FUSE_RANGE + 1:
+            enemy = creeper  # it comes first, whoever the agent is after
         is_hissing = enemy.entity_type == CREEPER and enemy.distance < _FUSE_RANGE
         hissing_since = min(hissing_since, body.tick) if is_hissing else math.inf
         if body.tick - hissing_since >= _HURT_TICKS and (yield from _evade_blast(body, enemy)):
@@ -43,17 +46,31 @@ def fight(body: Body, entity_id: int, chase: bool = True, retreat_at: float = 0)
         elif approaches and enemy.hostile and enemy.entity_type != SKELETON:  # which shoots from where it is
             feet = body.feet
             yield from body.do(*noops(min(_HURT_TICKS, max(2, int(_gap(body, enemy) / _FASTEST_MOB)))))
-            now = mob_with_id(body, entity_id) or enemy
+            now = mob_with_id(body, enemy.entity_id) or enemy
             is_nearer = math.dist(feet, (now.x, now.y, now.z)) < enemy.distance - 0.02
             approaches = body.tick < recoil_until or is_nearer
         else:
-            attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=entity_id)
-            seconds = _CHASE_SECONDS
-            if enemy.entity_type == CREEPER:  # the action would go on into the range of its fuse
-                seconds = min(seconds, max(0.25, _gap(body, enemy) / 6))
-            yield from body.attempt(*(yield from _equip_weapon(body)), attack, seconds=seconds)
+            attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=enemy.entity_id)
+            yield from body.attempt(
+                *(yield from _equip_weapon(body)), attack, seconds=seconds_unguarded(body)
+            )
             approaches = _gap(body, enemy) > _REACH
     return True
+
+
+def seconds_unguarded(body: Body) -> float:
+    """How long to walk among monsters before looking again. Very short walks do not get up a step."""
+    creeper = _nearest_creeper(body)
+    return min(1.0, max(0.25, (creeper.distance - _FUSE_RANGE) / _CLOSING_SPEED)) if creeper else 1.0
+
+
+def _nearest_creeper(body: Body) -> ProtoEntityView | None:
+    creepers = (mob for mob in body.mobs() if mob.entity_type == CREEPER and mob.distance < 2 * _BLAST_RANGE)
+    return next((mob for mob in creepers if can_come(body, mob)), None)
+
+
+def can_come(body: Body, mob: ProtoEntityView) -> bool:
+    return body.memory.is_open_between(above(body.cell), cell_of((mob.x, mob.y + 0.5, mob.z)))
 
 
 def _evade_blast(body: Body, creeper: ProtoEntityView) -> Skill[bool]:

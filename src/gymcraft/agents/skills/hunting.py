@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from gymcraft.agents.body import Body, Skill, SkillError, noops
-from gymcraft.agents.skills.fighting import fight, mob_with_id
+from gymcraft.agents.skills.fighting import can_come, fight, mob_with_id
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import check_inventory, held_item, use_action
 from gymcraft.agents.skills.prospecting import search_at_height
-from gymcraft.agents.skills.surviving import LOW_HEALTH, can_come, stay_alive
+from gymcraft.agents.skills.surviving import LOW_HEALTH, stay_alive
 from gymcraft.agents.skills.travelling import travel_until
 from gymcraft.agents.skills.using import BOW, go_to_mob, living_mob
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView

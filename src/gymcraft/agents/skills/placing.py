@@ -33,7 +33,8 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
     needs_floor = not has_collision(kind.name) or kind.name in tagged("beds", "doors")
     problem = "there is no free floor in reach"
     for _ in range(_TRIES):
-        cell = _free_floor(body, tried) if body.memory.in_arena or needs_floor else _side_cell(body, tried)
+        on_floor = body.memory.in_arena or needs_floor
+        cell = _free_floor(body, tried, kind.name) if on_floor else _side_cell(body, tried)
         if cell is None:
             if body.memory.in_arena and (yield from explore(body)):
                 continue
@@ -83,10 +84,12 @@ def _side_cell(body: Body, tried: set[Cell]) -> Cell | None:
     return min(filter(fits, (*beside(here), *beside(above(here)), above(here, 2))), key=cost, default=None)
 
 
-def _free_floor(body: Body, tried: set[Cell]) -> Cell | None:
+def _free_floor(body: Body, tried: set[Cell], block: str) -> Cell | None:
     feet = body.feet
 
     def fits(cell: Cell) -> bool:
+        if block in tagged("beds") and not body.memory.can_stand((cell[0], cell[1], cell[2] - 1)):
+            return False  # its head goes to the north
         x, _, z = middle = centre(cell)
         clear = max(abs(x - feet[0]), abs(z - feet[2])) >= _CLEARANCE
         return clear and cell not in tried and math.dist(eye_above(feet), middle) <= REACH

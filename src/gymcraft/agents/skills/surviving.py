@@ -6,7 +6,7 @@ from gymcraft.agents.body import Body, Skill, action, eye_above, noops
 from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, FALLING_BLOCKS, SKELETON, UNSAFE_FOOD
 from gymcraft.agents.skills.armor import armor_points
 from gymcraft.agents.skills.digging import break_action, wall_in
-from gymcraft.agents.skills.fighting import fight
+from gymcraft.agents.skills.fighting import can_come, fight
 from gymcraft.agents.skills.menus import check_inventory
 from gymcraft.agents.skills.walking import walk_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
@@ -36,7 +36,7 @@ def stay_alive(body: Body, is_safe: bool = False) -> Skill[None]:
     yield from _get_ashore(body)
     if not is_safe and ACTION_ATTACK_ONCE in body.offered:
         yield from _defend(body, was_hurt)
-    if body.food <= _HUNGRY:
+    if body.food <= _HUNGRY and not _is_out_of_depth(body):
         yield from eat(body)
 
 
@@ -132,7 +132,3 @@ def _threat(body: Body, faced: set[int], was_hurt: bool) -> ProtoEntityView | No
         if (near or is_shooting) and can_come(body, mob):
             return mob
     return None
-
-
-def can_come(body: Body, mob: ProtoEntityView) -> bool:
-    return body.memory.is_open_between(above(body.cell), cell_of((mob.x, mob.y + 0.5, mob.z)))

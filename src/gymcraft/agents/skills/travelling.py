@@ -20,6 +20,7 @@ from gymcraft.agents.skills.digging import (
     uses_left,
 )
 from gymcraft.agents.skills.doors import faces_building, go_on_foot, walk_with_doors
+from gymcraft.agents.skills.fighting import seconds_unguarded
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.surviving import stay_alive
 from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
@@ -35,7 +36,6 @@ _TRAIL_SPACING = 6
 _RETRACE_SECONDS, _RETRACE_FAILURES = 40, 4
 _DOOR_SEARCHES = 2  # in one trip
 _ARENA_TOLERANCE = 1.5  # blocks, since a walk there ends only on floor that has been seen
-_WARY_SECONDS = 1.0
 _MOVES_PER_STEP = 2
 _FALL_TICKS = 3  # for each block
 _DANGER_RANGE = 4.5  # blocks to a monster
@@ -90,11 +90,14 @@ def travel_until(
 
 
 def go_to_surface(body: Body) -> Skill[None]:
-    if is_underground(body):
-        x, y, z = body.cell
-        top = max(y, body.home[1]) + _MAX_WALK
-        target = x, min(top, body.bounds[1][1]) if body.bounds else top, z
-        yield from travel_until(body, target, lambda: not is_underground(body))
+    """Heads for high ground where the agent has been, since there may be a lake straight above it."""
+    if not is_underground(body):
+        return
+    high_ground = [cell for cell in body.memory.trail if cell[1] >= body.home[1]]
+    x, _, z = min(high_ground, key=partial(flat_distance, body.feet))
+    top = max(body.cell[1], body.home[1]) + _MAX_WALK
+    target = x, min(top, body.bounds[1][1]) if body.bounds else top, z
+    yield from travel_until(body, target, lambda: not is_underground(body))
 
 
 def _make_way(
@@ -173,9 +176,9 @@ def _move(
     body: Body, goal: Point, stop_distance: float, seconds: float, is_over: Callable[[], bool]
 ) -> Skill[ActionFailure | None]:
     """One `move_to`. Among monsters it is cut into short steps, so that the agent can react."""
-    while body.stays_alive and seconds > _WARY_SECONDS and _is_among_monsters(body):
-        seconds -= _WARY_SECONDS
-        failure = yield from body.attempt(move_action(goal, stop_distance), seconds=_WARY_SECONDS)
+    while body.stays_alive and seconds > 1 and _is_among_monsters(body):
+        seconds -= (part := seconds_unguarded(body))
+        failure = yield from body.attempt(move_action(goal, stop_distance), seconds=part)
         if not (failure and failure.timed_out):
             return failure
         yield from stay_alive(body)

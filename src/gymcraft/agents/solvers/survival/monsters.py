@@ -78,6 +78,7 @@ def is_bedtime(survivor: Survivor) -> bool:
 
 
 def sleep(survivor: Survivor) -> Play[None]:
+    yield from survivor.do(go_to_surface(survivor.body), "Climb to the surface")  # a tunnel has no room
     yield from survivor.do(skills.sleep(survivor.body), "Sleep")
 
 
