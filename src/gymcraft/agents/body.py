@@ -104,6 +104,7 @@ class Body:
         self.memory = BlockMemory()
         self.watched: set[str] = set()  # the block types in the scan for interesting blocks
         self.last_seen: dict[int, tuple[str, Cell]] = {}  # the type and place of peaceful mobs, by entity id
+        self.has_met_monsters = False
         self.viewpoints: set[Cell] = set()  # where it has looked around from
         self.abandoned_items: set[int] = set()
         self.routes: dict[int | None, list[Cell]] = {}  # the remaining search waypoints, by height
@@ -254,7 +255,9 @@ class Body:
         before = self.last_seen.items()
         self.last_seen = {key: seen for key, seen in before if math.dist(seen[1], here) > _IN_PLAIN_VIEW}
         for mob in self.mobs():
-            if not mob.hostile:
+            if mob.hostile:
+                self.has_met_monsters = True
+            else:
                 self.last_seen[mob.entity_id] = mob.entity_type, position_of(mob)
 
 

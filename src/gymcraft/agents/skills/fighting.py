@@ -52,16 +52,17 @@ def fight(body: Body, entity_id: int, chase: bool = True, retreat_at: float = 0)
         else:
             attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=enemy.entity_id)
             yield from body.attempt(
-                *(yield from _equip_weapon(body)), attack, seconds=seconds_unguarded(body)
+                *(yield from _equip_weapon(body)), attack, seconds=min(1.0, seconds_unguarded(body))
             )
             approaches = _gap(body, enemy) > _REACH
     return True
 
 
 def seconds_unguarded(body: Body) -> float:
-    """How long to walk among monsters before looking again. Very short walks do not get up a step."""
-    creeper = _nearest_creeper(body)
-    return min(1.0, max(0.25, (creeper.distance - _FUSE_RANGE) / _CLOSING_SPEED)) if creeper else 1.0
+    """How long to walk among monsters before looking again."""
+    if creeper := _nearest_creeper(body):
+        return min(1.0, max(0.25, (creeper.distance - _FUSE_RANGE) / _CLOSING_SPEED))
+    return 1.0 if any(mob.hostile for mob in body.mobs()) else 2.0
 
 
 def _nearest_creeper(body: Body) -> ProtoEntityView | None:

@@ -51,6 +51,7 @@ def kill(body: Body, prey: ProtoEntityView) -> Skill[bool]:
     ):
         return False
     yield from body.do(*noops(1))  # the loot drops a tick later
+    yield from stay_alive(body)
     items, rolls = body.rules.items, body.rules.entities[prey.entity_type].drops
     loot = {items[each.item].name for roll in rolls for each in roll.outcomes}
     stacks = [each.entity_id for each in body.dropped_items(_LOOT_RANGE) if each.item.item_id in loot]

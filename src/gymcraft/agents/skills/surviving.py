@@ -1,17 +1,18 @@
 """What long skills do between their steps to stay alive: get out of the water, hit back, and eat."""
 
 import math
+from collections.abc import Callable
 
-from gymcraft.agents.body import Body, Skill, action, eye_above, noops
+from gymcraft.agents.body import ActionFailure, Body, Skill, action, eye_above, noops
 from gymcraft.agents.planning.heuristics import DANGEROUS_MOBS, FALLING_BLOCKS, SKELETON, UNSAFE_FOOD
 from gymcraft.agents.skills.armor import armor_points
 from gymcraft.agents.skills.digging import break_action, wall_in
-from gymcraft.agents.skills.fighting import can_come, fight
+from gymcraft.agents.skills.fighting import can_come, fight, seconds_unguarded
 from gymcraft.agents.skills.menus import check_inventory
-from gymcraft.agents.skills.walking import walk_action
+from gymcraft.agents.skills.walking import move_action, walk_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.type_info import ACTION_ATTACK_ONCE, ACTION_BREAK_BLOCK, ACTION_USE_ITEM
-from gymcraft.util.geometry import Cell, above, cell_of
+from gymcraft.util.geometry import Cell, Point, above, cell_of, flat_distance
 
 _HUNGRY = 17  # below 18, health does not regenerate
 _CLOSE, _VERY_CLOSE = 8.0, 3.5  # blocks to a monster
@@ -72,6 +73,26 @@ def wait(body: Body, ticks: int, is_safe: bool = False) -> Skill[None]:
         longest = _LONGEST_WAIT if body.stays_alive else _UNGUARDED_WAIT
         yield from body.do(*noops(min(left, _WARY_WAIT if is_wary else longest)))
         yield from stay_alive(body, is_safe)
+
+
+def move_warily(
+    body: Body, goal: Point, stop_distance: float, seconds: float, is_over: Callable[[], bool] = lambda: False
+) -> Skill[ActionFailure | None]:
+    """One `move_to`. Where there are monsters, it is cut into short steps, so that the agent can react."""
+    move, stalls = move_action(goal, stop_distance), 0
+    while body.stays_alive and body.has_met_monsters:
+        # A walk that restarts too often does not get up a step or out of water.
+        if (part := seconds_unguarded(body) * (1 + stalls)) >= seconds:
+            break
+        seconds, start = seconds - part, body.feet
+        failure = yield from body.attempt(move, seconds=part)
+        if not (failure and failure.timed_out):
+            return failure
+        stalls = stalls + 1 if flat_distance(body.feet, start) < part else 0
+        yield from stay_alive(body)
+        if is_over():
+            return None
+    return (yield from body.attempt(move, seconds=seconds))
 
 
 def _get_ashore(body: Body) -> Skill[None]:

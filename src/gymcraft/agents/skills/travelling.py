@@ -20,15 +20,14 @@ from gymcraft.agents.skills.digging import (
     uses_left,
 )
 from gymcraft.agents.skills.doors import faces_building, go_on_foot, walk_with_doors
-from gymcraft.agents.skills.fighting import seconds_unguarded
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
-from gymcraft.agents.skills.surviving import stay_alive
+from gymcraft.agents.skills.surviving import move_warily, stay_alive
 from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
-from gymcraft.agents.skills.walking import check_in_world, is_near, move_action, walk_action
+from gymcraft.agents.skills.walking import check_in_world, is_near, walk_action
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
-from gymcraft.util.geometry import Cell, Point, above, bottom_centre, flat_distance
+from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
 
 _MAX_WALK = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
@@ -118,7 +117,7 @@ def _make_way(
             if (distance := flat_distance(body.feet, bottom_centre(target))) > nearest - 1:
                 next_walk = math.inf if body.me.in_water else step + _STEPS_BETWEEN_WALKS
             nearest = min(nearest, distance)
-        elif searches_left and faces_building(body, target) and not is_underground(body):
+        elif searches_left and _is_stopped_by_building(body, target):
             searches_left -= 1
             yield from walk_with_doors(body, walk)
         elif not (yield from _advance(body, tunnel)):
@@ -138,7 +137,7 @@ def _retrace(body: Body, height: int, is_over: Callable[[], bool]) -> Skill[None
         if is_over() or not higher:
             return
         tried.append(min(higher, key=lambda cell: abs(cell[1] - level - _TRAIL_SPACING)))
-        yield from _move(body, bottom_centre(tried[-1]), 0.3, _RETRACE_SECONDS, is_over)
+        yield from move_warily(body, bottom_centre(tried[-1]), 0.3, _RETRACE_SECONDS, is_over)
         failures += body.cell[1] <= level
 
 
@@ -152,6 +151,11 @@ def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
     return not is_underground(body) and climb > -_MAX_WALK and distance > -climb
 
 
+def _is_stopped_by_building(body: Body, target: Cell) -> bool:
+    is_level = abs(target[1] - body.cell[1]) < _MAX_WALK
+    return is_level and faces_building(body, target) and not is_underground(body)
+
+
 def is_underground(body: Body) -> bool:
     memory, here = body.memory, body.cell
     if here[1] < body.home[1] - _MAX_WALK:
@@ -163,32 +167,15 @@ def is_underground(body: Body) -> bool:
 def _walk(body: Body, target: Cell, within: float, is_over: Callable[[], bool]) -> Skill[bool]:
     """Returns whether the walk reached the target, or ended the trip."""
     goal = bottom_centre(target)
-    failure = yield from _move(body, goal, max(within - 0.2, 0.1), 4 + math.dist(body.feet, goal), is_over)
+    failure = yield from move_warily(
+        body, goal, max(within - 0.2, 0.1), 4 + math.dist(body.feet, goal), is_over
+    )
     if failure and (distance := flat_distance(body.feet, goal)) > _MAX_WALK:
         x, y, z = (
             start + (end - start) * _MAX_WALK / distance for start, end in zip(body.feet, goal, strict=True)
         )
-        yield from _move(body, (x, y, z), 2.0, _MAX_WALK, is_over)
+        yield from move_warily(body, (x, y, z), 2.0, _MAX_WALK, is_over)
     return not failure or is_over()
-
-
-def _move(
-    body: Body, goal: Point, stop_distance: float, seconds: float, is_over: Callable[[], bool]
-) -> Skill[ActionFailure | None]:
-    """One `move_to`. Among monsters it is cut into short steps, so that the agent can react."""
-    while body.stays_alive and seconds > 1 and _is_among_monsters(body):
-        seconds -= (part := seconds_unguarded(body))
-        failure = yield from body.attempt(move_action(goal, stop_distance), seconds=part)
-        if not (failure and failure.timed_out):
-            return failure
-        yield from stay_alive(body)
-        if is_over():
-            return None
-    return (yield from body.attempt(move_action(goal, stop_distance), seconds=seconds))
-
-
-def _is_among_monsters(body: Body) -> bool:
-    return body.is_night or any(mob.hostile for mob in body.mobs())
 
 
 def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:

@@ -3,8 +3,8 @@
 from gymcraft.agents.body import ActionFailure, Body, Skill, SkillError, position_of, xyz
 from gymcraft.agents.skills.fighting import mob_with_id
 from gymcraft.agents.skills.menus import check_inventory, held_item, use_action
+from gymcraft.agents.skills.surviving import move_warily
 from gymcraft.agents.skills.travelling import approach, travel
-from gymcraft.agents.skills.walking import move_action
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_USE_ITEM
@@ -42,7 +42,7 @@ def living_mob(body: Body, entity_id: int) -> ProtoEntityView:
 def go_to_mob(body: Body, entity_id: int, within: float) -> Skill[None]:
     """Goes to where a mob is now. It may have moved by then."""
     mob = living_mob(body, entity_id)
-    failure = yield from body.attempt(move_action((mob.x, mob.y, mob.z), within), seconds=_CHASE_SECONDS)
+    failure = yield from move_warily(body, (mob.x, mob.y, mob.z), within, _CHASE_SECONDS)
     if failure or abs(body.feet[1] - mob.y) > 2:
         yield from travel(body, position_of(mob), max(within, 2.0))
 

@@ -50,6 +50,7 @@ ACHIEVEMENTS = (
     Achievement("eat_bread", farm.eat_bread, farm.can_eat_bread),
     Achievement("make_bone_meal", _get("bone_meal"), _holding("bone")),
     Achievement("make_bow", _get("bow"), _holding("string", 3)),
+    Achievement("place_bed", farm.place_bed, _outdoors(farm.is_time_running_out)),
     # The first morning.
     Achievement("collect_log", mines.stock_wood),
     Achievement("place_crafting_table", partial(mines.place, block="crafting_table")),
@@ -96,6 +97,5 @@ ACHIEVEMENTS = (
     Achievement("eat_bread", farm.work_up_appetite, _holding("bread")),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
-    Achievement("place_bed", farm.place_bed, _outdoors(farm.is_time_running_out)),
     Achievement("make_bow", monsters.hunt_monsters, lambda survivor: survivor.is_fit_to_fight),
 )

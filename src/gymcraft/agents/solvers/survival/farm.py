@@ -142,7 +142,7 @@ def find_prey(survivor: Survivor) -> Play[ProtoEntityView]:
 
 
 def breed(survivor: Survivor) -> Play[None]:
-    """Chickens take seeds, which are there from the first morning. The others take wheat."""
+    """Chickens take seeds, which are there from the first morning. The others take spare wheat."""
     animal = "chicken"
     if survivor.count("wheat") >= 2 + _WHEAT_FOR_BREAD * (not survivor.has_reached("eat_bread")):
         seen = [kind for kind, _ in survivor.body.last_seen.values()]
