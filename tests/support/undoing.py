@@ -83,8 +83,10 @@ def furnish(box):
         "setblock 5 71 5 torch",
         "fill 3 71 7 6 71 7 oak_fence",
         "fill 8 71 8 8 75 8 sand",
+        "gamerule randomTickSpeed 0",  # the platform cuts through trees, whose leaves would decay
     ):
         assert box.run(command).ok, command
+    box.step(10)  # until those leaves know their new distance from a log
 
 
 class _Save(Save):

@@ -14,6 +14,7 @@ from gymcraft.sandbox._saver import Saver
 from gymcraft.sandbox._settings import OPERATOR, Properties
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.files import make_folders
+from gymcraft.world.blocks.trees import settle_all_leaves
 from gymcraft.world.state.level import Level, world_rules
 from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.storage import player_data
@@ -169,5 +170,6 @@ def _generate_level(seed: int, size: int) -> Level:
     )
     level.header.spawn[:] = _SPAWN
     generate_terrain(level.world, terrain_rows(level.rules, village=True))
+    settle_all_leaves(level.world)
     level.side.notes["rules"] = {"seed": seed}  # where the command `seed` looks
     return level

@@ -1,8 +1,9 @@
 """Saplings that grow into trees, and the distance from leaves to a log, by which they decay."""
 
-from gymcraft.jit.decorators import kernel
+from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at, with_age
 from gymcraft.world.blocks.set_block import is_obstructed, set_block
+from gymcraft.world.blocks.ticking_sections import mark_if_ticking
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import next_int
 from gymcraft.world.tables.schema import (
@@ -34,6 +35,19 @@ def settled_leaves(w: World, x: int, y: int, z: int) -> int:
         elif block_of(w, neighbour).kind == LEAVES:
             distance = min(distance, w.tables.states[neighbour].age + 1)
     return with_age(w, state_at(w, x, y, z), distance)
+
+
+@entry_on_demand
+def settle_all_leaves(w: World) -> None:
+    """Generated leaves all have distance 1 until something changes near them. This gives them their own."""
+    area = w.header.area
+    for _ in range(DECAY_DISTANCE - 1):
+        for index in range(area.size_x * area.size_y * area.size_z):
+            if block_of(w, w.blocks[index]).kind == LEAVES:
+                column, y = divmod(index, area.size_y)
+                x, y, z = area.x + column // area.size_z, area.y + y, area.z + column % area.size_z
+                w.blocks[index] = settled_leaves(w, x, y, z)
+                mark_if_ticking(w, x, y, z)
 
 
 @kernel
