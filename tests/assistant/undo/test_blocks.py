@@ -152,7 +152,7 @@ def test_what_water_and_lava_do_later_is_undone(desk, commands):
     desk.box.run("gamerule doMobSpawning false")
     for command in (
         "fill 12 79 12 31 81 31 glass",
-        "fill 13 81 13 30 81 30 air",
+        "fill 13 81 13 30 87 30 air",
         "fill 21 80 21 23 80 23 water",
     ):
         desk.box.run(command)

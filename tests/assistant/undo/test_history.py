@@ -300,4 +300,5 @@ def test_format_1_takes_back_a_whole_village(desk):
     desk.box.run("place structure village_plains -14 64 14")
     assert len(start.changes_to(World(desk))) > 300
     desk.ok("undo")
+    desk.box.step(10)  # its leaves all have distance 1, until they look for their logs
     assert start.changes_to(World(desk)) == {}
