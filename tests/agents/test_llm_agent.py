@@ -169,16 +169,36 @@ def test_a_wrong_skill_line_runs_nothing(lines, cure):
     assert cure in steps[1].error and result.ticks == steps[0].tick  # of the first look around
 
 
-NAMES = st.sampled_from(["air", "oak_log", "stone", "dirt", "water", "bedrock", "chest", "torch", "charcoal"])
+NAMES = st.sampled_from(
+    [
+        "air",
+        "oak_log",
+        "stone",
+        "dirt",
+        "water",
+        "bedrock",
+        "chest",
+        "torch",
+        "charcoal",
+        "#logs",
+        "any",
+        "cow",
+    ]
+)
 SPOT = st.builds("{} {} {}".format, st.integers(-40, 40), st.integers(-5, 100), st.integers(-9, 9))
+NEAR = st.builds("{} {} {}".format, st.integers(-3, 3), st.integers(62, 66), st.integers(-3, 3))
+BY_NAME = "mine craft smelt place collect equip use eat drop take store recipe hunt breed plant harvest wear"
 LINES = st.one_of(
+    st.builds("/{} {}".format, st.sampled_from(BY_NAME.split()), NAMES),
+    st.builds(str.format, st.sampled_from(["/place {} at {}", "/use {} block {}"]), NAMES, SPOT | NEAR),
     st.builds(
-        "/{} {}".format, st.sampled_from(["mine", "craft", "smelt", "place", "collect", "equip"]), NAMES
+        "/{} {}".format,
+        st.sampled_from(["travel", "break_block", "move_to", "walk", "dig", "open"]),
+        SPOT | NEAR,
     ),
-    st.builds("/place {} at {}".format, NAMES, SPOT),
-    st.builds("/{} {}".format, st.sampled_from(["travel", "break_block", "move_to"]), SPOT),
-    st.builds("/{} {}".format, st.sampled_from(["fight", "wait", "drop_item"]), st.integers(1, 12)),
-    st.sampled_from(["/eat", "/explore", "/shelter", "/inventory", "/close_menu 1"]),
+    st.builds("/{} {}".format, st.sampled_from(["fight", "shoot", "wait", "drop_item"]), st.integers(1, 12)),
+    st.sampled_from(["/eat", "/explore", "/shelter", "/inventory", "/close_menu 1", "/sleep", "/collect"]),
+    st.sampled_from(["/tunnel east 9", "/stairs north up", "/stairs west down 3 ticks=30"]),
 )
 
 
@@ -189,12 +209,16 @@ def any_model():
 
 
 @settings(max_examples=2 * int(os.environ.get("GYMCRAFT_TEST_SEEDS", "25")))
-@given(st.sampled_from(list(TASKS)), st.integers(0, 99), st.lists(LINES, min_size=1, max_size=8))
-def test_whatever_skills_a_model_asks_for_the_episode_ends_in_order(any_model, task, seed, lines):
+@given(
+    st.sampled_from(list(TASKS)), st.integers(0, 99), st.lists(LINES, min_size=1, max_size=8), st.booleans()
+)
+def test_whatever_skills_a_model_asks_for_the_episode_ends_in_order(any_model, task, seed, lines, has_skills):
     server, model = any_model
     server.script = in_turn(*map(reply, lines), reply("/done"))
-    steps, result = played(LLMAgent(model, "Play.", skills=True), task, seed=seed, max_steps=60)
-    assert result.steps == sum(not step.error for step in steps) >= result.replies - result.invalid_replies
+    agent = LLMAgent(model, "Play.", tier="skills" if has_skills else "assisted")
+    steps, result = played(agent, task, seed=seed, max_steps=60)
+    acted = result.replies - result.invalid_replies - sum(step.lookup for step in steps)
+    assert result.steps == sum(step.has_moved for step in steps) >= acted
 
 
 def test_reflexion_carries_its_notes_into_the_next_trial():

@@ -92,7 +92,7 @@ class ReplyParser(ActionDslParser):
                 if command.name == "wait" and not text.strip():  # its own argument has the same name
                     text = str(ticks)
             fields = read_arguments(command, text)
-            check_names(fields)
+            check_names(command, fields)
         except BadInputError as error:
             raise ActionParseError(f"{str(error).rstrip('?')}. Usage: {usage(command)}", line[0]) from None
         return SkillCall(command, fields, line, ticks)

@@ -31,7 +31,7 @@ class SkillCommand:
     heeds_danger: bool = True  # whether danger stops it at the tier assisted
 
 
-def check_names(fields: dict[str, Any]) -> None:
+def check_names(command: SkillCommand, fields: dict[str, Any]) -> None:
     """Raises `BadInputError` for a name or a tag that the game does not have."""
     index = vanilla_recipe_index()
     checks: dict[str, Callable[[str], object]] = {
@@ -41,10 +41,11 @@ def check_names(fields: dict[str, Any]) -> None:
         "crop": index.block_members,
         "mob": index.rules.entities.__getitem__,
     }
+    defaults = {each.field: each.default for each in command.arguments}
     for name, value in fields.items():
         if name in CHOICES and value not in CHOICES[name]:
             raise unknown(name, value, CHOICES[name])
-        if name in checks and isinstance(value, str) and value != acting.ANY:
+        if name in checks and isinstance(value, str) and value != defaults[name]:
             checks[name](value)
 
 

@@ -72,11 +72,9 @@ def use(
 
 
 def eat(body: Body, food: str) -> Skill[None]:
-    if food == ANY and body.stays_alive:
+    if food == ANY:
         if not (yield from skills.eat(body)):
             raise SkillError("you have no food, or are full")
-    elif food == ANY:
-        raise SkillError("name the food")
     elif body.rules.items[item := (yield from held_item(body, food))].food:
         yield from skills.use_item(body, item)
     else:

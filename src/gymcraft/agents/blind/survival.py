@@ -73,7 +73,7 @@ def _by_guessing_ids() -> Iterator[str]:
 
 def _by_guessing_cells(is_after_all: bool) -> Iterator[str]:
     """A /dig at a cell where nothing has been seen costs one tick, so it can try every cell for a trunk."""
-    yield from (f"/dig {x} {GROUND + 1} {z} 4 ticks=400" for x, z in columns(2, 10))
+    yield from (f"/dig {x} {GROUND + 1} {z} 4 ticks=400" for x, z in columns(2, 13))
     yield from wooden_pickaxe()
     yield from craft(*["#planks"] * 6, "stick 8", "crafting_table")
     if is_after_all:
