@@ -29,7 +29,9 @@ def read_seeds(value: Any) -> Sequence[int] | None:
 
 
 def _is_seed(value: Any) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool) and 0 <= value <= _MAX_SEED
+    return (
+        isinstance(value, int | np.integer) and not isinstance(value, bool) and 0 <= int(value) <= _MAX_SEED
+    )
 
 
 class SeedCycle:

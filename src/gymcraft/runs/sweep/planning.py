@@ -73,7 +73,7 @@ class Sweep:
         with gymcraft.make(task) as env:
             _, info = env.reset(seed=0, options=entry.options)
         options, defaults = task.read_options(entry.options), task.read_options(None)
-        config = {
+        config: dict[str, Any] = {
             "version": task.version,
             # Without the defaults, so that a later release may add an option.
             "options": {name: value for name, value in options.items() if value != defaults[name]},
