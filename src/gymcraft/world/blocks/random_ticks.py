@@ -82,7 +82,7 @@ def _next_section(ticking: TickingSections) -> int:
     section = (ticking.last + 1) % _SECTIONS
     while ticking.bits[section >> 6] >> (section & 63) == 0:
         section = ((section | 63) + 1) % _SECTIONS
-    return section + trailing_zeros(ticking.bits[section >> 6] >> (section & 63))
+    return section + trailing_zeros(ticking.bits[section >> 6] >> (section & 63))  # type: ignore[no-any-return]
 
 
 @kernel
