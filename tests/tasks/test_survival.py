@@ -19,11 +19,11 @@ DIG = [f"/break_block 0 {y} 0" for y in (63, 62, 61, 60)]
 
 def test_the_published_figures_and_the_prompt():
     _, info = gymcraft.make("survival").reset(seed=0)
-    assert (info["goal"], len(info["milestones"]), info["max_ticks"]) == ({"achievements": 40}, 40, 72_000)
+    assert (info["goal"], len(info["milestones"]), info["max_ticks"]) == ({"achievements": 40}, 40, 36_000)
     assert info["bounds"] == {"min": {"x": -32, "y": -8, "z": -32}, "max": {"x": 31, "y": 87, "z": 31}}
-    assert all(name in TASK.prompt for name in info["milestones"]) and "72,000" in TASK.prompt
+    assert all(name in TASK.prompt for name in info["milestones"]) and "36,000" in TASK.prompt
     assert (range(1000), range(1_000_000, 1_000_100)) == (TRAIN_SEEDS, TEST_SEEDS)
-    assert (TASK.tier, TASK.max_ticks, TASK.has_score()) == ("assisted", 72_000, True)
+    assert (TASK.tier, TASK.max_ticks, TASK.has_score()) == ("assisted", 36_000, True)
 
 
 def test_a_step_is_cut_at_the_budget_and_nothing_happens_afterwards():

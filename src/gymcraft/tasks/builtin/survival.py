@@ -6,7 +6,7 @@ from gymcraft.tasks.options import max_steps, max_ticks, size
 from gymcraft.tasks.scene import SURVIVAL, Scene, Surround, landscape
 from gymcraft.tasks.task import FAR_SIGHT, Options, Task
 
-_BUDGET = 72_000  # three days and nights
+_BUDGET = 36_000
 
 
 def _smelted(ingot: str, ores: str) -> g.Measure:
@@ -61,7 +61,7 @@ _PROMPT = f"""\
 Survive, and reach as many different achievements as you can. Each counts once, in any order, and rare ones \
 raise the score most: {", ".join(_ACHIEVEMENTS)}.
 You start with empty hands. The episode ends when you die, or when its ticks run out: {_BUDGET:,} by \
-default, which is three days. Time passes only while you act, at 20 ticks for each second of the game.
+default, which is a day and a half. Time passes only while you act, at 20 ticks for each second of the game.
 Logs give planks, sticks and a crafting table. A wooden pickaxe mines stone and coal, a stone one iron ore, \
 an iron one gold and diamonds, and a diamond one obsidian, which forms where water meets still lava. A \
 furnace smelts ore and cooks meat, with coal or wood as fuel.
