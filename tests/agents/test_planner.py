@@ -5,6 +5,7 @@ import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.client import GymCraftEnv
 from gymcraft.env_server.server import EnvServer
+from gymcraft.runs import Setup, play
 from gymcraft.type_info import ACTION_MOVE_MENU_ITEM, OBS_INTERESTING_BLOCKS, OBS_MENU
 
 MILESTONES = ["log", "crafting_table", "wooden_pickaxe", "cobblestone", "stone_pickaxe", "raw_iron"]
@@ -128,6 +129,25 @@ def test_on_terrain_it_reads_only_the_goal_hunger_and_time():
     assert played(Planner(), "obtain_diamond", env=env, seed=1002) == played(
         Planner(), "obtain_diamond", seed=1002
     )
+
+
+def test_in_survival_it_reaches_nearly_every_achievement():
+    result = play(gymcraft.make("survival"), Planner(), Setup("survival", seed=3))
+    assert len(result.milestones) >= 35
+
+
+def test_in_survival_it_goes_on_after_an_achievement_has_failed():
+    options = {"commands": ["kill @e[type=chicken]"], "max_ticks": 10_000}
+    result = play(gymcraft.make("survival"), Planner(), Setup("survival", seed=1, options=options))
+    assert "breed_animals" not in result.milestones
+    assert {"plant_wheat", "make_stone_sword"} <= set(result.milestones)
+
+
+def test_spare_tools_are_not_said_to_be_the_goal():
+    steps, _ = played(Planner(), "obtain_diamond", seed=1000, max_steps=120)
+    reasons = {step.doing: step.why for step in steps}
+    assert reasons["Craft 2 stone_pickaxe"] == "spare tools for the tunnel"
+    assert "the goal" not in [why for doing, why in reasons.items() if "diamond" not in doing]
 
 
 def test_it_knows_the_mods_task_by_its_type():

@@ -36,7 +36,7 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
         on_floor = body.memory.in_arena or needs_floor
         cell = _free_floor(body, tried, kind.name) if on_floor else _side_cell(body, tried)
         if cell is None:
-            if body.memory.in_arena and (yield from explore(body)):
+            if on_floor and (body.memory.in_arena or body.digs_paths) and (yield from explore(body)):
                 continue
             break
         tried.add(cell)

@@ -19,4 +19,5 @@ def shelter(body: Body) -> Skill[None]:
 
 def _dig_down(body: Body) -> Skill[None]:
     x, y, z = body.standing_cell
-    yield from travel_until(body, (x + _DEPTH, y - _DEPTH, z), lambda: body.cell[1] <= y - _DEPTH)
+    inwards = _DEPTH if x <= body.home[0] else -_DEPTH  # away from the world's edge
+    yield from travel_until(body, (x + inwards, y - _DEPTH, z), lambda: body.cell[1] <= y - _DEPTH)

@@ -32,7 +32,8 @@ from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
 _MAX_WALK = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
 _TRAIL_SPACING = 6
-_RETRACE_SECONDS, _RETRACE_FAILURES = 40, 4
+_RETRACE_SECONDS = 120
+_FOLLOW_RANGE = 17  # blocks, beyond which that refusal is certain
 _DOOR_SEARCHES = 2  # in one trip
 _ARENA_TOLERANCE = 1.5  # blocks, since a walk there ends only on floor that has been seen
 _MOVES_PER_STEP = 2
@@ -92,8 +93,7 @@ def go_to_surface(body: Body) -> Skill[None]:
     """Heads for high ground where the agent has been, since there may be a lake straight above it."""
     if not is_underground(body):
         return
-    high_ground = [cell for cell in body.memory.trail if cell[1] >= body.home[1]]
-    x, _, z = min(high_ground, key=partial(flat_distance, body.feet))
+    x, _, z = min(_high_ground(body), key=partial(flat_distance, body.feet))
     top = max(body.cell[1], body.home[1]) + _MAX_WALK
     target = x, min(top, body.bounds[1][1]) if body.bounds else top, z
     yield from travel_until(body, target, lambda: not is_underground(body))
@@ -125,20 +125,25 @@ def _make_way(
 
 
 def _retrace(body: Body, height: int, is_over: Callable[[], bool]) -> Skill[None]:
-    """From deep underground, walks up to ever higher places where the agent has been."""
-    if height - body.cell[1] <= _MAX_WALK:
+    """From deep underground, walks back up if a way is open.
+
+    It heads for distant high ground, since such a walk is refused at once unless it finds the whole way.
+    """
+    if height - body.cell[1] <= _MAX_WALK or not is_underground(body):
         return
-    tried: list[Cell] = []
-    failures = 0
-    while failures < _RETRACE_FAILURES and body.cell[1] < height and is_underground(body):
-        yield from stay_alive(body)
-        level = body.cell[1]
-        higher = [cell for cell in reversed(body.memory.trail) if cell[1] > level and cell not in tried]
-        if is_over() or not higher:
-            return
-        tried.append(min(higher, key=lambda cell: abs(cell[1] - level - _TRAIL_SPACING)))
-        yield from move_warily(body, bottom_centre(tried[-1]), 0.3, _RETRACE_SECONDS, is_over)
-        failures += body.cell[1] <= level
+    feet = body.feet
+    spots = sorted(_high_ground(body), key=partial(flat_distance, feet))
+    spot = next((cell for cell in spots if flat_distance(feet, cell) > _FOLLOW_RANGE), spots[-1])
+
+    def is_up() -> bool:
+        return is_over() or body.cell[1] >= height or not is_underground(body)
+
+    yield from move_warily(body, bottom_centre(spot), 0.3, _RETRACE_SECONDS, is_up)
+
+
+def _high_ground(body: Body) -> list[Cell]:
+    """The places where the agent has stood no lower than at its start."""
+    return [cell for cell in body.memory.trail if cell[1] >= body.home[1]]
 
 
 def _is_worth_walking(body: Body, target: Cell, within: float) -> bool:
@@ -188,6 +193,9 @@ def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:
     start, is_wary = here, _is_near_danger(body)
     for _ in range(1 if is_wary else _MOVES_PER_STEP):
         if not step.is_ready:
+            break
+        if step.end == start:  # there and back again would be no step at all
+            step = TunnelStep(here)
             break
         is_last = step.end[1] < here[1] - 1 or tunnel.is_near_end(step.end)  # it will see more there
         here = step.end

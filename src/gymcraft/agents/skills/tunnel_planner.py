@@ -25,6 +25,7 @@ _PER_LEVEL = 1.5
 _REWORK = 0.25  # for each step of work that did not clear the cell, as under falling gravel
 _SAFE_FALL = 3
 _PATIENCE = 10  # steps that bring it no nearer, before a detour
+_DRY_DETOURS = 4  # in a row that bring it no nearer, before it digs beside water
 _MAX_DETOURS = 12  # in a row that bring it no nearer, before it gives up
 _DETOUR = 6  # blocks
 _FAR = 4  # blocks from the target. Any nearer, digging hidden cells might destroy the target
@@ -80,6 +81,8 @@ class TunnelPlanner:
 
     def next_step(self, here: Cell, can_build: bool) -> TunnelStep | None:
         """The best next step. It digs beside water only if there is no other choice."""
+        if self._detours - self._detours_at_record > _DRY_DETOURS:
+            return self._last_resort(here, can_build)
         return self._best_step(here, can_build) or self._last_resort(here, can_build)
 
     def _last_resort(self, here: Cell, can_build: bool) -> TunnelStep | None:

@@ -44,6 +44,18 @@ def _hunt_monsters(name: str) -> Achievement:
     return Achievement(name, monsters.hunt_monsters, monsters.is_hunting_time)
 
 
+def _if_deep(achievement: Achievement) -> Achievement:
+    return achievement._replace(
+        is_ready=lambda survivor: mines.is_deep(survivor) and achievement.is_ready(survivor)
+    )
+
+
+_DEEP = (
+    Achievement("collect_diamond", mines.mine_diamonds, _after("make_iron_pickaxe"), 8000),
+    Achievement("make_diamond_pickaxe", _get("diamond_pickaxe"), _after("collect_diamond"), 8000),
+    Achievement("smelt_gold", _get("gold_ingot"), _after("make_iron_pickaxe"), 6000),
+    Achievement("collect_obsidian", mines.mine_obsidian, _holding("diamond_pickaxe"), 6000),
+)
 ACHIEVEMENTS = (
     # What takes a moment, once it is possible.
     Achievement("eat_cooked_meat", farm.eat_meat, farm.can_eat_meat),
@@ -75,6 +87,8 @@ ACHIEVEMENTS = (
     Achievement("make_shield", _forge("shield")),
     Achievement("wear_armor", mines.wear_iron_armor, max_ticks=12_000),
     Achievement("wear_full_iron_armor", mines.wear_iron_armor, max_ticks=12_000),
+    # An agent that is deep down finishes there, since the way up is long.
+    *map(_if_deep, _DEEP),
     # The nights.
     Achievement("sleep", monsters.sleep, monsters.is_bedtime, 1500),
     *map(_hunt_monsters, ("kill_zombie", "kill_skeleton", "kill_spider", "make_bow", "make_bone_meal")),
@@ -85,15 +99,13 @@ ACHIEVEMENTS = (
     Achievement("milk_cow", farm.milk_cow, _outdoors(_after("smelt_iron"))),
     Achievement("fill_bucket", mines.fill_bucket, _outdoors(_after("smelt_iron"))),
     Achievement("sleep", farm.get_bed, _outdoors(farm.needs_bed)),
-    Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(_holding("bow"))),
+    Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(monsters.has_bow_and_arrows)),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(farm.can_fertilize)),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(farm.can_fertilize)),
-    Achievement("collect_diamond", mines.mine_diamonds, _after("make_iron_pickaxe"), 8000),
-    Achievement("make_diamond_pickaxe", _get("diamond_pickaxe"), _after("collect_diamond"), 8000),
-    Achievement("smelt_gold", _get("gold_ingot"), _after("make_iron_pickaxe"), 6000),
-    Achievement("collect_obsidian", mines.mine_obsidian, _holding("diamond_pickaxe"), 6000),
+    *_DEEP,
     # What is left takes patience. Spiders stay on the surface after dawn.
     Achievement("eat_cooked_meat", farm.prepare_to_eat_meat, _outdoors()),
+    Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(_holding("bow")), 8000),
     Achievement("eat_bread", farm.work_up_appetite, _holding("bread")),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(_after("plant_wheat"))),

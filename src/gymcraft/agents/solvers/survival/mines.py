@@ -22,6 +22,7 @@ _LOGS = 16  # for all the tables and handles of a life underground
 _IRON_TOOLS = ("iron_pickaxe", "iron_sword", "shield", "bucket", "shears")
 _IRON_ARMOR = ("iron_chestplate", "iron_leggings", "iron_helmet", "iron_boots")
 _ITEMS_PER_COAL, _SPARE_COAL = 8, 2
+_DEEPSLATE = 16  # the height below which gold and diamonds are near
 _LAVA_SHORE = -3  # the height of the feet, just above the lava in the deepest caves
 _TUNNELS_APART = 15  # since a cave is long
 _POURING_RANGE = 3.2
@@ -78,9 +79,13 @@ def _stock_ingots(survivor: Survivor, *items: str) -> Play[None]:
         yield from smelt(survivor, "iron_ingot", lacking)
 
 
+def is_deep(survivor: Survivor) -> bool:
+    return survivor.body.cell[1] <= _DEEPSLATE
+
+
 def mine_diamonds(survivor: Survivor) -> Play[None]:
     """It takes water down with it, for the obsidian."""
-    if survivor.count("bucket"):
+    if survivor.count("bucket") and not is_deep(survivor):
         yield from fill_bucket(survivor)
     yield from survivor.get("diamond")
 

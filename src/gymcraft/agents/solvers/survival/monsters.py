@@ -20,6 +20,7 @@ _LOOT_RANGE = 10  # blocks
 _HUNTING_TIME = range(12_800, 23_400)  # times of day
 _LAST_CALL = 21_000  # the time of day at which it goes to bed, whatever is left to hunt
 _NEEDS_MONSTERS = ("kill_zombie", "kill_skeleton", "kill_spider", "make_bow", "make_bone_meal")
+_ARROWS = 2  # enough for any farm animal
 _BONES_FOR_BREAD = 3
 _PAUSE = 20  # ticks
 _SHUN_TICKS = 600  # for a monster that could not be reached
@@ -82,10 +83,14 @@ def sleep(survivor: Survivor) -> Play[None]:
     yield from survivor.do(skills.sleep(survivor.body), "Sleep")
 
 
+def has_bow_and_arrows(survivor: Survivor) -> bool:
+    return survivor.count("bow") > 0 and survivor.count("arrow") >= _ARROWS
+
+
 def kill_with_bow(survivor: Survivor) -> Play[None]:
     """Shoots an animal from close by, where no arrow is lost."""
     body = survivor.body
-    yield from survivor.get("arrow", 2)
+    yield from survivor.get("arrow", _ARROWS)
     yield from survivor.do(go_to_surface(body), "Climb to the surface")
     prey = yield from farm.find_prey(survivor)
     yield from survivor.do(go_to_mob(body, prey.entity_id, 3.0), f"Go to the {short(prey.entity_type)}")

@@ -7,9 +7,10 @@ from gymcraft.agents import skills
 from gymcraft.agents.block_kinds import tagged
 from gymcraft.agents.body import Body, Skill, perform
 from gymcraft.agents.game import Game, Turn
-from gymcraft.agents.planning.heuristics import UNSAFE_FOOD
+from gymcraft.agents.planning.heuristics import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL
 from gymcraft.agents.skills.armor import armor_points
 from gymcraft.agents.skills.surviving import GOOD_ARMOR, heal, stay_alive
+from gymcraft.agents.skills.travelling import is_underground
 from gymcraft.agents.skills.walking import unwatch
 from gymcraft.agents.solvers.obtain import acquire
 from gymcraft.rules.ids import short
@@ -23,6 +24,8 @@ _JUNK = (
     "wooden_pickaxe", "apple", "dirt", "stone_sword", "feather", "flint", "rotten_flesh", "cobbled_deepslate",
 )  # fmt: skip
 _ALWAYS_WATCHED = ("coal_ores", "iron_ores", "gold_ores", "diamond_ores", "crops")
+_FEWEST_PLANKS = 32  # counting a log as four
+_PLANKS_FOR_TOOLS = 6  # a table and handles
 _HEALTHY = 12
 _WELL_FED = 18  # enough to heal
 
@@ -39,13 +42,6 @@ class Survivor:
         """How many it holds of these items and `#tags`."""
         counts, members = self.body.inventory.counts, self.body.recipes.members
         return sum(counts[member] for item in items for member in members(item))
-
-    @property
-    def nutrition(self) -> int:
-        """The food points in the inventory."""
-        held, items = self.body.inventory.counts, self.body.rules.items
-        foods = ((items[name].food, count) for name, count in held.items() if name not in UNSAFE_FOOD)
-        return sum(food.nutrition * count for food, count in foods if food)
 
     @property
     def is_fit_to_fight(self) -> bool:
@@ -79,3 +75,16 @@ class Survivor:
                 and sum(not slot.item.count for slot in body.inventory.storage()) < _FREE_SLOTS
             ):
                 yield from self.do(skills.drop(body, item), f"Drop {short(item)}")
+        yield from self._restock()
+
+    def _restock(self) -> Play[None]:
+        """Without wood and pickaxes, the way up from a mine takes a whole day."""
+        body, self.purpose = self.body, "for the tunnels to come"
+        if not self.has_reached("make_stone_sword"):
+            return
+        planks = self.count("#planks") + 4 * self.count("#logs")
+        if planks < _FEWEST_PLANKS and not body.is_night and not is_underground(body):
+            yield from self.get("#logs", self.count("#logs") + SPARE_LOGS)
+        has_materials = planks >= _PLANKS_FOR_TOOLS and self.count("#stone_tool_materials") >= 3 * SPARE_TOOLS
+        if has_materials and self.count(TUNNEL_TOOL) < SPARE_TOOLS:
+            yield from self.get(TUNNEL_TOOL, self.count(TUNNEL_TOOL) + SPARE_TOOLS)
