@@ -29,7 +29,9 @@ def play_survival(game: Game, body: Body) -> Turns:
         survivor.purpose = f"for the achievement {name}"
         went_well = yield from _attempt(survivor, achievement.play(survivor), achievement.max_ticks)
         if not went_well or body.tick == start:
-            retry_at[name] = body.tick + min(_RETRY_TICKS << failures[name], _LONGEST_RETRY_TICKS)
+            spent = body.tick - start  # the others get twice as long
+            delay = max(_RETRY_TICKS << failures[name], 2 * spent)
+            retry_at[name] = body.tick + min(delay, _LONGEST_RETRY_TICKS)
             failures[name] += 1
     return "has reached every achievement"
 
