@@ -58,7 +58,7 @@ def test_every_achievement_can_be_had():
         "fill 2 64 -3 2 64 8 oak_log",
         *(f"fill {4 + x} 64 -4 {4 + x} 64 4 {ore}" for x, ore in enumerate(ores)),
         "fill -12 64 6 -5 64 12 short_grass",
-        "fill -3 64 9 1 65 13 oak_leaves[persistent=true]",
+        "fill -4 64 9 4 66 13 oak_leaves[persistent=true]",
         "fill -6 63 -1 -6 63 -2 water",
         *(f"summon {mob} {x} 64 -10 {{NoAI:1}}" for x, mob in enumerate(("sheep", "sheep", "sheep"), -12)),
         *(f"summon {mob} {x} 64 -12 {{NoAI:1}}" for x, mob in ((-4, "pig"), (-7, "chicken"), (1, "spider"))),
@@ -194,6 +194,20 @@ def test_a_chest_is_used_by_the_names_of_items():
         f"/open {model.cell('chest')}", "/take #logs 5", "/store birch_log 2"
     )
     assert "inventory: 3 birch_log\nopen container: 6 birch_log" in model.text
+
+
+@pytest.mark.parametrize("line", ["/dig -4 64 -7", "/walk -4 64 -7"])
+def test_the_way_to_a_tree_does_not_lead_into_the_cave_below_it(line):
+    with gymcraft.make_text("survival") as env:
+        assert "birch_log at -4 64 -7" in env.reset(seed=0)[0]["observation"]
+        context, *_, info = env.step(reply(line))
+    assert "-> done" in context["messages"][-1]["content"] and info["ticks"] < 200
+
+
+def test_a_failure_cancels_done():
+    model = Model()
+    assert model.say("/dig 0 90 0", "/done").endswith("/done -> not run") and model.info["reason"] is None
+    assert model.do("/wait 1", "/done") and model.info["reason"] == "agent_stopped"
 
 
 def test_a_recipe_takes_no_time():

@@ -94,7 +94,7 @@ class SkillExecutor(ReplyExecutor):
             yield idle_batch(game), ""
             self.record_step()
         if reply.is_done:
-            lines.append(result_line("/done", Outcome("done")))
+            lines.append(result_line("/done", None if self.has_failed else Outcome("done")))
         return "\n".join(lines)
 
     def _lacks_menu(self) -> bool:

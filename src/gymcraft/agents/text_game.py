@@ -94,7 +94,8 @@ class TextGame:
             if played.feedback:
                 exchanges[-1] = exchanges[-1]._replace(result=played.feedback)
             yield played
-        return "the model said that it was done" if parsed.is_done else None
+        is_cancelled = self.executor.has_failed and self.parser.tier != RAW
+        return "the model said that it was done" if parsed.is_done and not is_cancelled else None
 
     def save(self) -> Json:
         """The conversation, and what the agent has seen."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 
 from gymcraft.agents import skills
 from gymcraft.agents.assisted.footpaths import find_path, follow
@@ -10,7 +9,7 @@ from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, coord
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill
 from gymcraft.agents.skills.menus import held_item
-from gymcraft.agents.skills.travelling import approach, is_underground
+from gymcraft.agents.skills.travelling import is_underground
 from gymcraft.agents.skills.using import living_mob
 from gymcraft.agents.skills.walking import check_in_world
 from gymcraft.rules.ids import short
@@ -30,17 +29,14 @@ def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
     is_inside = is_underground(body) and not body.memory.in_arena
     if body.memory.can_stand(cell) and (yield from _by_known_floor(body, cell, 0)):
         return ""
-    if is_inside and (yield from _by_known_floor(body, cell, _NEAR_ENOUGH)):
+    is_block = cell in body.memory.blocks
+    if (is_inside or is_block) and (yield from _by_known_floor(body, cell, _NEAR_ENOUGH)):
         return f"you got as near as {coordinates(body.standing_cell)}"
     if is_inside and not (body.me.in_water or _is_short_and_level(body.cell, cell)):
         raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
     digs_paths, body.digs_paths = body.digs_paths, False
     try:
-        if cell in body.memory.blocks and not body.memory.in_arena:
-            with suppress(SkillError):
-                yield from approach(body, cell, _NEAR_ENOUGH)
-                return ""
-        yield from skills.travel(body, cell, 0.5)
+        yield from skills.travel(body, cell, _NEAR_ENOUGH if is_block else 0.5)
     except SkillError:
         if flat_distance(body.feet, bottom_centre(cell)) > _NEAR_ENOUGH:
             raise

@@ -15,7 +15,7 @@ from gymcraft.agents.skills.digging import PICK_UP_REACH, break_action, filler, 
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.menus import equip_actions
 from gymcraft.agents.skills.travelling import approach, is_underground
-from gymcraft.agents.skills.walking import REACH, check_in_world, is_near, walk_action
+from gymcraft.agents.skills.walking import REACH, check_in_world, is_near, move_action, walk_action
 from gymcraft.agents.view.blocks import is_rubble
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, Point, above, beside, bottom_centre, flat_distance
@@ -89,19 +89,33 @@ def _dig_and_collect(body: Body, cell: Cell, block: str) -> Skill[bool]:
 
 
 def _go_into_reach(body: Body, cell: Cell) -> Skill[None]:
-    if body.memory.in_arena or (math.dist(body.cell, cell) > _NEARBY and not is_underground(body)):
+    if body.memory.in_arena:
         with suppress(SkillError):  # it may be high up, or walled in
             yield from approach(body, cell, _BESIDE)
-    for within, max_cells in ((_BESIDE, _SHORT_SEARCH), (REACH, _LONG_SEARCH)):
-        if is_near(body.feet, cell, within):
+        yield from approach(body, cell, REACH)
+        return
+    if (yield from _by_known_floor(body, cell)):
+        return
+    if not is_underground(body):
+        # Any place near it will do. Asked for one that it cannot reach, `move_to` finds the cave below.
+        yield from body.attempt(move_action(bottom_centre(cell), REACH - 1))
+        if (yield from _by_known_floor(body, cell)):
             return
+    if not body.memory.is_building(cell):
+        raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
+    yield from approach(body, cell, REACH)  # which opens doors
+
+
+def _by_known_floor(body: Body, cell: Cell) -> Skill[bool]:
+    """Goes beside the cell, or else into reach of it. It takes no long way round to get beside a near one."""
+    first_search = _LONG_SEARCH if math.dist(body.cell, cell) > _NEARBY else _SHORT_SEARCH
+    for within, max_cells in ((_BESIDE, first_search), (REACH, _LONG_SEARCH)):
+        if is_near(body.feet, cell, within):
+            return True
         path = find_path(body, partial(_is_in_reach, cell, within - 0.3), max_cells)
         if path and (yield from follow(body, path)) and is_near(body.feet, cell, REACH):
-            return
-    if not is_underground(body):
-        yield from approach(body, cell, REACH)
-    elif not is_near(body.feet, cell, REACH):
-        raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
+            return True
+    return False
 
 
 def _is_in_reach(target: Cell, within: float, spot: Cell) -> bool:
