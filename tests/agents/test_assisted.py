@@ -67,6 +67,7 @@ def test_every_achievement_can_be_had():
         "fill -12 64 -6 -9 64 -3 oak_fence hollow",
         "fill -11 64 -5 -10 64 -4 air",
         *["summon cow -10 64 -5"] * 2,
+        "damage @p 19",  # healing makes it hungry
         *(f"give @p {items}" for items in ("bone 8", "string 3", "arrow 8")),
     )
 
@@ -112,10 +113,7 @@ def test_every_achievement_can_be_had():
     cows = model.ids("cow")
     model.do("/dig -9 64 -4", *(f"/use wheat entity {cow}" for cow in cows), f"/use bucket entity {cows[0]}")
     model.do("/wait 200", "/craft bread")
-    for food in ("bread", "cooked_porkchop"):
-        while "food 20" in model.text:
-            model.do(*["/jump", "/wait 10"] * 50)
-        model.do(f"/eat {food}")
+    model.do("/eat bread", "/wait 600", "/eat cooked_porkchop")
     while "(night)" not in model.text:
         model.do("/wait 2000")
     model.do("/sleep")
