@@ -80,7 +80,7 @@ def eat(body: Body, food: str) -> Skill[None]:
 def fight(body: Body, entity_id: int) -> Skill[str]:
     mob = living_mob(body, entity_id)
     try:
-        is_dead = yield from kill(body, mob)
+        is_dead = yield from kill(body, mob, retreat_at=0)  # when to retreat is the model's decision
     except NotOfferedError:
         raise
     except SkillError:

@@ -80,9 +80,9 @@ def co_build(briefing: Briefing) -> Iterator[str]:
     """The wall has twelve forms, and the materials of two agents are enough to try two of them."""
     agents, number = briefing.options.get("agents", 2), briefing.number
     for x in (3, -3, 4, -4, 5, -5)[:agents]:
-        yield f"/move_to {x + 0.5 - x // abs(x) * 2} {GROUND} {0.5 - number % 2} 0.3"
-        for y, z in product(range(2), range(8)):
+        for z, y in product(range(8), range(2)):
             if (y + z) % agents == number:
+                yield f"/move_to {x + 0.5 - x // abs(x) * 2} {GROUND} {z - 3.5} 1.5"
                 yield f"/set_block {x} {GROUND + y} {z - 4} {_WALL_MATERIALS[number]}"
         yield pause(20)
 

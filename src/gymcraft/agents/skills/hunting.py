@@ -40,14 +40,14 @@ def hunt(body: Body, mob: str, count: int = 1) -> Skill[None]:
             raise SkillError(f"killed only {kills} of {count} {short(kind.name)}: the next cannot be reached")
 
 
-def kill(body: Body, prey: ProtoEntityView) -> Skill[bool]:
+def kill(body: Body, prey: ProtoEntityView, retreat_at: float = LOW_HEALTH) -> Skill[bool]:
     """Kills a mob that is in sight, and picks up what it drops. False if it got away."""
     if not prey.hostile:
         with suppress(SkillError):
             yield from go_to_mob(body, prey.entity_id, 2.0)
     if not (
         mob_with_id(body, prey.entity_id)
-        and (yield from fight(body, prey.entity_id, retreat_at=LOW_HEALTH * prey.hostile))
+        and (yield from fight(body, prey.entity_id, retreat_at=retreat_at * prey.hostile))
     ):
         return False
     yield from body.do(*noops(1))  # the loot drops a tick later
