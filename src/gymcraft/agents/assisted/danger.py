@@ -1,7 +1,7 @@
 """Notices danger during a command, so that an agent which must stay alive by itself gets the turn."""
 
 from gymcraft.agents.body import Body
-from gymcraft.agents.skills.surviving import can_come
+from gymcraft.agents.skills.fighting import can_come
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.rules.ids import short
 

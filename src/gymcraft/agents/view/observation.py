@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gymcraft.agents.body import Body, coordinates, eye_above
 from gymcraft.agents.game import reached_milestones
 from gymcraft.agents.planning.heuristics import FALLING_BLOCKS
-from gymcraft.agents.skills.surviving import can_come
+from gymcraft.agents.skills.fighting import can_come
 from gymcraft.agents.view.belongings import belongings_lines
 from gymcraft.agents.view.blocks import blocks_line, is_rubble
 from gymcraft.agents.view.goals import goal_lines
