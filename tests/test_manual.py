@@ -29,7 +29,7 @@ PAGES = {page.name: page for page in (*PROJECT.glob("README*.md"), *sorted(PROJE
 EXTRAS = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
 
 # These need PyTorch, Ray or downloaded models, so long checks run them.
-NEEDS_MORE = re.compile("stable_baselines3|--ray|piper-tts")
+NEEDS_MORE = re.compile("stable_baselines3|--ray|piper-tts|from trl |trl_grpo|inspect eval|llama-server")
 UNTIL_CTRL_C = re.compile(r"gymcraft (serve|sandbox|assist)|--watch")
 
 

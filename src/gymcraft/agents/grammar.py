@@ -11,6 +11,7 @@ from itertools import groupby
 from gymcraft.agents.reply_parser import ReplyParser
 from gymcraft.agents.skill_commands import CHOICES, SkillCommand
 from gymcraft.agents.system_prompt import listed_actions
+from gymcraft.agents.tiers import RAW
 from gymcraft.llm._reply import FENCE, OPENING
 from gymcraft.protocol.arguments import (
     Argument,
@@ -27,7 +28,7 @@ from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 
 # Without limits, a small model repeats itself until it runs out of tokens.
-MAX_PLAN_LENGTH, MAX_LINES = 200, 16
+_MAX_PLAN_LENGTH, _MAX_LINES, _MAX_RAW_LINES = 120, 3, 12
 
 
 def reply_grammar(parser: ReplyParser, task: str) -> str:
@@ -36,11 +37,12 @@ def reply_grammar(parser: ReplyParser, task: str) -> str:
     commands = [
         each for name, each in parser.commands.items() if name in actions or isinstance(each, SkillCommand)
     ]
+    lines = _MAX_RAW_LINES if parser.tier == RAW else _MAX_LINES
     timeout = '("/timeout " ([1-9] | [1-5] [0-9] | "60") "\\n")?' if actions else ""
     rules = {
         "root": f'plan? {_literal(OPENING)} "\\n" body {_literal(FENCE)}',
-        "plan": f'[^`<\\[◁\\n]{{1,{MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',  # no fence or reasoning tag can start
-        "body": f'{timeout} (command "\\n"){{1,{MAX_LINES}}} "/done\\n"? | "/done\\n"',
+        "plan": f'[^`<\\[◁\\n]{{1,{_MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',  # no fence or reasoning tag can start
+        "body": f'{timeout} (command "\\n"){{1,{lines}}} "/done\\n"? | "/done\\n"',
         "command": " | ".join(map(_command, commands)),
         "budget": '" ticks=" [1-9] [0-9]{0,5}',
         "text": r"[^` §\x00-\x1f\x7f] [^`§\x00-\x1f\x7f]{0,255}",
