@@ -50,8 +50,8 @@ def llama_server(program, model, context, template=("--chat-template", "chatml")
             server.kill()
 
 
-def gymcraft(line, folder):
-    command = [sys.executable, "-m", "gymcraft", *line.split(), "--json"]
+def gymcraft(line, folder, *words):
+    command = [sys.executable, "-m", "gymcraft", *line.split(), *words, "--json"]
     return json.loads(subprocess.check_output(command, cwd=folder))
 
 
@@ -100,11 +100,12 @@ def check_tasks(arguments, folder):
 def check_survival(arguments, folder):
     limits = f"--seeds {arguments.seeds} --max-tokens {arguments.max_tokens} --workers 1 --timeout 1200"
     sampling = f"--param max_tokens=200 --param temperature={arguments.temperature} --param seed=1"
+    prompt = ["--task", arguments.task] if arguments.task else []
     with llama_server(arguments.server, arguments.model, 8192, template=()) as url:
         llm = f"--model llama.cpp:small --api-key {KEY} --base-url {url} {sampling}"
         for out, flag in (("free", ""), ("grammar", "--grammar")):
             sweep = gymcraft(
-                f"eval survival --tier {arguments.tier} {limits} {llm} {flag} --out {out}", folder
+                f"eval survival --tier {arguments.tier} {limits} {llm} {flag} --out {out}", folder, *prompt
             )
             [score] = sweep["scores"]
             lines = (folder / out / "results.jsonl").read_text("utf-8").splitlines()
@@ -137,9 +138,10 @@ def main():
     parser.add_argument("--server", default="llama-server")
     parser.add_argument("--template", help="a Jinja chat template with tools, for the assistant")
     parser.add_argument("--only", choices=["tasks", "survival", "assistant"])
-    parser.add_argument("--tier", default="assisted", help="for survival, as are the next three")
-    parser.add_argument("--seeds", default="0-2")
-    parser.add_argument("--max-tokens", type=int, default=9000, help="for an episode")
+    parser.add_argument("--tier", default="assisted", help="for survival, as are the next four")
+    parser.add_argument("--task", help="a prompt in place of the task's own")
+    parser.add_argument("--seeds", default="0-3")
+    parser.add_argument("--max-tokens", type=int, default=3000, help="for an episode")
     parser.add_argument("--temperature", type=float, default=0)
     parser.add_argument("--out", help="a folder to keep the traces and the report in")
     arguments = parser.parse_args()
