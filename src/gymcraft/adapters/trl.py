@@ -116,7 +116,12 @@ def _response_template(special_tokens: list[str]) -> dict[str, Any]:
         "defaults": {"role": "assistant"},
         "start_anchor_pattern": rf"\A.*?(?={re.escape(_OVER)}|\Z)",
         "fields": {
-            "tool_calls": {"close_pattern": end, "repeats": True, "transform": call},
+            "tool_calls": {
+                "close_pattern": end,
+                "repeats": True,
+                "content_args": {"strip": False},
+                "transform": call,
+            },
             "content": {"open": _OVER, "close_pattern": end},
         },
     }
