@@ -35,9 +35,9 @@ def crafter(messages):
     name, seen = re.search(r"You are (\w+),", messages[1]["content"])[1], messages[-1]["content"]
     said = "".join(each["content"] for each in messages if each["role"] == "assistant")
     if name == "agent_1":
-        is_asked = 'sender=<agent_0> content="请给我 sticks"' in seen and "/drop_item" not in said
-        return reply("/drop_item 8" if is_asked else "/wait 20")
-    if "item_id=minecraft:stick" in seen:
+        is_asked = 'chat: <agent_0> "请给我 sticks"' in seen and "/drop" not in said
+        return reply("/drop stick" if is_asked else "/wait 20")
+    if "dropped items: 2 stick" in seen:
         return reply("/collect stick", "/mine stone 3", "/craft stone_pickaxe")
     return reply("/wait 20" if said else "/send_chat 请给我 sticks")
 
@@ -59,7 +59,7 @@ def test_two_models_talk_and_craft_and_each_has_its_own_conversation(gymcraft):
     gymcraft("export t.jsonl --out c.jsonl")
     for number, chat in enumerate(chats()):
         assert chat[:-1] in requests
-        assert f'task_state: agent="agent_{number}"' in chat[1]["content"]
+        assert f"You are agent_{number}," in chat[1]["content"]
     assert len(chats()) == 2
 
 
