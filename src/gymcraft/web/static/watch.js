@@ -35,6 +35,7 @@ addWords({
   end_failure: ["Failed", "失败"],
   end_agent_stopped: ["The agent stopped", "智能体停下了"],
   end_out_of_steps: ["Out of steps", "步数用完了"],
+  end_out_of_ticks: ["Out of ticks", "游戏刻已用完"],
   end_out_of_tokens: ["Out of tokens", "Token 用完了"],
   end_out_of_time: ["Out of time", "时间到了"],
   end_context_overflow: ["Context overflow", "上下文超出上限"],
