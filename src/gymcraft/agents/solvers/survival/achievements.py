@@ -90,6 +90,7 @@ ACHIEVEMENTS = (
     # An agent that is deep down finishes there, since the way up is long.
     *map(_if_deep, _DEEP),
     # The nights.
+    Achievement("sleep", farm.get_bed, _outdoors(farm.needs_bed)),
     Achievement("sleep", monsters.sleep, monsters.is_bedtime, 1500),
     *map(_hunt_monsters, ("kill_zombie", "kill_skeleton", "kill_spider", "make_bow", "make_bone_meal")),
     Achievement("eat_bread", monsters.hunt_monsters, monsters.is_short_of_bones),
@@ -98,7 +99,6 @@ ACHIEVEMENTS = (
     Achievement("collect_wool", farm.shear_sheep, _outdoors(_after("smelt_iron"))),
     Achievement("milk_cow", farm.milk_cow, _outdoors(_after("smelt_iron"))),
     Achievement("fill_bucket", mines.fill_bucket, _outdoors(_after("smelt_iron"))),
-    Achievement("sleep", farm.get_bed, _outdoors(farm.needs_bed)),
     Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(monsters.has_bow_and_arrows)),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(farm.can_fertilize)),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(farm.can_fertilize)),

@@ -23,7 +23,7 @@ _MEAT_WANTED = 6
 _ANIMALS_KEPT = 2  # of cows and of sheep, for milk, wool and breeding
 _FULL = 20
 _JUMPS, _JUMP_TICKS = 3, 12
-_LAST_TICKS = 6000
+_LAST_TICKS = 4000
 
 
 def plant_sapling(survivor: Survivor) -> Play[None]:
