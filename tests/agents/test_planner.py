@@ -132,7 +132,9 @@ def test_on_terrain_it_reads_only_the_goal_hunger_and_time():
 
 
 def test_with_three_days_of_survival_it_reaches_nearly_every_achievement():
-    result = play(gymcraft.make("survival"), Planner(), Setup("survival", seed=3, options={"max_ticks": 72_000}))
+    result = play(
+        gymcraft.make("survival"), Planner(), Setup("survival", seed=3, options={"max_ticks": 72_000})
+    )
     assert len(result.milestones) >= 35
 
 

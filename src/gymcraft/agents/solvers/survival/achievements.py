@@ -63,6 +63,7 @@ ACHIEVEMENTS = (
     Achievement("make_bone_meal", _get("bone_meal"), _holding("bone")),
     Achievement("make_bow", _get("bow"), _holding("string", 3)),
     Achievement("place_bed", farm.place_bed, _outdoors(farm.is_time_running_out)),
+    Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(monsters.has_bow_and_arrows)),
     # The first morning.
     Achievement("collect_log", mines.stock_wood),
     Achievement("place_crafting_table", partial(mines.place, block="crafting_table")),
@@ -99,14 +100,13 @@ ACHIEVEMENTS = (
     Achievement("collect_wool", farm.shear_sheep, _outdoors(_after("smelt_iron"))),
     Achievement("milk_cow", farm.milk_cow, _outdoors(_after("smelt_iron"))),
     Achievement("fill_bucket", mines.fill_bucket, _outdoors(_after("smelt_iron"))),
-    Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(monsters.has_bow_and_arrows)),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(farm.can_fertilize)),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(farm.can_fertilize)),
+    Achievement("eat_bread", farm.work_up_appetite, _holding("bread")),
     *_DEEP,
     # What is left takes patience. Spiders stay on the surface after dawn.
     Achievement("eat_cooked_meat", farm.prepare_to_eat_meat, _outdoors()),
     Achievement("kill_with_bow", monsters.kill_with_bow, _outdoors(_holding("bow")), 8000),
-    Achievement("eat_bread", farm.work_up_appetite, _holding("bread")),
     Achievement("harvest_wheat", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
     Achievement("eat_bread", farm.tend_wheat, _outdoors(_after("plant_wheat"))),
     Achievement("make_bow", monsters.hunt_monsters, lambda survivor: survivor.is_fit_to_fight),

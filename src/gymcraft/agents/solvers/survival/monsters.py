@@ -4,15 +4,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from gymcraft.agents import skills
-from gymcraft.agents.body import Body, Skill, SkillError
+from gymcraft.agents.body import Body, Skill, SkillError, action
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill, mob_in_sight
 from gymcraft.agents.skills.prospecting import search_at_height
 from gymcraft.agents.skills.travelling import go_to_surface
-from gymcraft.agents.skills.using import go_to_mob
+from gymcraft.agents.skills.using import go_to_mob, living_mob
 from gymcraft.agents.solvers.survival import farm
 from gymcraft.agents.solvers.survival.survivor import Play, Survivor
 from gymcraft.rules.ids import full_name, short
+from gymcraft.type_info import ACTION_ATTACK_ONCE
 
 _MONSTERS = tuple(map(full_name, ("zombie", "skeleton", "spider")))
 _LOOT = tuple(map(full_name, ("string", "bone", "arrow", "rotten_flesh")))
@@ -20,7 +21,8 @@ _LOOT_RANGE = 10  # blocks
 _HUNTING_TIME = range(12_800, 23_400)  # times of day
 _LAST_CALL = 22_000  # the time of day at which it goes to bed, whatever is left to hunt
 _NEEDS_MONSTERS = ("kill_zombie", "kill_skeleton", "kill_spider", "make_bow", "make_bone_meal")
-_ARROWS = 2  # enough for any farm animal
+_ARROW_DAMAGE = 6  # at the least
+_PANIC_TICKS = 120
 _BONES_FOR_BREAD = 3
 _PAUSE = 20  # ticks
 _SHUN_TICKS = 600  # for a monster that could not be reached
@@ -84,14 +86,24 @@ def sleep(survivor: Survivor) -> Play[None]:
 
 
 def has_bow_and_arrows(survivor: Survivor) -> bool:
-    return survivor.count("bow") > 0 and survivor.count("arrow") >= _ARROWS
+    return survivor.count("bow") > 0 and survivor.count("arrow") > 0
 
 
 def kill_with_bow(survivor: Survivor) -> Play[None]:
-    """Shoots an animal from close by, where no arrow is lost."""
+    """Shoots an animal from close by, where one arrow is enough."""
     body = survivor.body
-    yield from survivor.get("arrow", _ARROWS)
+    yield from survivor.get("arrow")
     yield from survivor.do(go_to_surface(body), "Climb to the surface")
     prey = yield from farm.find_prey(survivor)
-    yield from survivor.do(go_to_mob(body, prey.entity_id, 3.0), f"Go to the {short(prey.entity_type)}")
+    yield from survivor.do(_weaken(body, prey.entity_id), f"Go to the {short(prey.entity_type)}")
     yield from survivor.do(skills.shoot(body, prey.entity_id), f"Shoot the {short(prey.entity_type)}")
+
+
+def _weaken(body: Body, entity_id: int) -> Skill[None]:
+    """Ends beside the animal. One hit with a sword leaves any larger than a chicken alive, but only just."""
+    yield from go_to_mob(body, entity_id, 2.0)
+    if living_mob(body, entity_id).health > _ARROW_DAMAGE:
+        yield from skills.equip(body, "#swords")
+        yield from body.do(action(ACTION_ATTACK_ONCE, target_entity_id=entity_id))
+        yield from skills.wait(body, _PANIC_TICKS)
+        yield from go_to_mob(body, entity_id, 2.0)
