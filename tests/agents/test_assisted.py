@@ -99,7 +99,7 @@ def test_every_achievement_can_be_had():
         model.do(f"/fight {model.ids(mob)[0]}")
     model.do(f"/use bow entity {model.ids('chicken')[0]}", "/wait 10", "/walk -11 64 -9")
     for sheep in model.ids("sheep"):
-        model.do(f"/use shears entity {sheep}", "/collect #wool")
+        model.do(f"/use shears entity {sheep}")
     model.do("/smelt cooked_porkchop", "/craft white_bed", "/walk -4 64 7")
     gather("oak_leaves", "oak_sapling")
     gather("short_grass", "wheat_seeds", 2)
@@ -258,3 +258,14 @@ def test_the_example_gets_iron_tools_from_the_messages_alone():
     agent = runpy.run_path(str(EXAMPLE))["agent"]
     _, result = played(agent, "survival", seed=4, options={"max_ticks": 30_000})
     assert "make_iron_pickaxe" in result.milestones and result.invalid_replies == 0
+
+
+def test_a_tag_is_crafted_from_several_kinds():
+    model = Model("give @s oak_log 2", "give @s birch_log 2")
+    assert "missing" in model.say("/craft #planks 20")
+    result = model.do("/craft #planks 16")
+    assert "8 oak_planks" in result and "8 birch_planks" in result
+
+
+def test_the_recipe_of_a_crop_is_to_plant_it():
+    assert "plant wheat_seeds on farmland" in Model().do("/recipe wheat")

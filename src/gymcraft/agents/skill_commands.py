@@ -97,7 +97,7 @@ _ASSISTED = (
         "dig",
         digging.dig,
         "Walk to a block that you have seen, break it with the right tool, and pick up its drops. With a "
-        "count, go on with its neighbours of the same kind, as for a tree or a vein.",
+        "count of up to 16, go on with its neighbours of the same kind, as for a tree or a vein.",
         (*CELL, IntegerArgument("count", 1, 16, default=1)),
         ticks=2400,
         needs="break_block",
@@ -105,8 +105,8 @@ _ASSISTED = (
     SkillCommand(
         "tunnel",
         digging.tunnel,
-        "Go up to 16 steps north, south, east or west, digging what is in the way and keeping the drops. "
-        "It bridges gaps with your dirt or cobblestone, and stops at water or lava.",
+        "Go up to 16 steps north, south, east or west, digging what is in the way. It keeps ores, and "
+        "one stack each of dirt and cobblestone. It bridges gaps with those, and stops at water or lava.",
         (_DIRECTION, _STEPS),
         ticks=2400,
         needs="break_block",
@@ -150,7 +150,7 @@ _ASSISTED = (
         acting.use,
         "Right-click with an item: by itself (armour, shield), or after walking to a block (hoe on soil, "
         "seeds on farmland, bone meal, bucket) or a mob (food to breed it, shears, bucket). A bow shoots "
-        "one arrow at a mob.",
+        "one arrow at a mob. Two animals breed if they are within 8 blocks and both were just fed.",
         (_ITEM,),
         targets=(
             TargetArgument("self", nested=False),

@@ -15,6 +15,7 @@ _DONE_HELP = "/done - End the episode, as a last line. Only what the world shows
 _SENSES = (
     "x grows to the east, y upwards and z to the south. Your position is the cell of your feet, and your "
     "head is in the cell above.",
+    "You can carry fewer than 30 stacks, and cannot pick up or craft more.",
     "You see up to 15 blocks far, but no blocks behind others. Of those that you have seen, the observation "
     "lists the nearest of each kind, with x3 for three close together.",
     f"The map has a sign for each block of ground around you, with north at the top. {LEGEND}",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 
 from gymcraft.agents import skills
 from gymcraft.agents.assisted.footpaths import find_path, follow
@@ -11,7 +12,7 @@ from gymcraft.agents.skills.hunting import kill
 from gymcraft.agents.skills.menus import held_item
 from gymcraft.agents.skills.travelling import is_underground
 from gymcraft.agents.skills.using import living_mob
-from gymcraft.agents.skills.walking import check_in_world
+from gymcraft.agents.skills.walking import REACH, check_in_world
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 
@@ -64,7 +65,13 @@ def place(body: Body, block: str, at: Mapping[str, int] | None = None) -> Skill[
 def use(
     body: Body, item: str, block: Mapping[str, int] | None = None, entity: Mapping[str, int] | None = None
 ) -> Skill[None]:
-    return skills.use_item(body, item, _cell(block), entity["entity_id"] if entity else None)
+    """It picks up what that makes a mob drop, such as wool."""
+    before = {stack.entity_id for stack in body.dropped_items()}
+    yield from skills.use_item(body, item, _cell(block), entity["entity_id"] if entity else None)
+    drops = [stack.entity_id for stack in body.dropped_items(within=REACH) if stack.entity_id not in before]
+    if entity and drops:
+        with suppress(SkillError):  # the result says what was got
+            yield from pick_up(body, drops)
 
 
 def eat(body: Body, food: str) -> Skill[None]:

@@ -8,6 +8,7 @@ from gymcraft.agents.planning.recipe_index import HAND, Crafting, Mining, Recipe
 from gymcraft.rules.ids import short
 
 _TAGS = ("#planks", "#logs", "#wool", "#wooden_slabs")
+_SEEDS = {"wheat": "wheat_seeds", "beetroot": "beetroot_seeds", "carrot": "carrot", "potato": "potato"}
 _MAX_WAYS, _MAX_CHOICES = 5, 3
 
 
@@ -22,6 +23,8 @@ def recipe(body: Body, item: str) -> Skill[str]:
 
 def _ways(index: RecipeIndex, item: str) -> Iterator[str]:
     sources = index.sources(item)
+    if seeds := _SEEDS.get(short(item)):
+        yield f"plant {seeds} on farmland, and dig it once it is listed as ripe"
     for mining in (each for each in sources if isinstance(each, Mining) and each.natural):
         tool = "" if HAND in mining.tools else f" with {short(mining.tools[-1])} or better"
         yield f"dig {short(mining.block)}{tool}"

@@ -25,8 +25,28 @@ def craft(body: Body, item: str, count: int = 1) -> Skill[None]:
         return math.ceil(count / recipe.amount)
 
     possible = (each for each in recipes if not _allocate(each, times(each), held)[1])
-    recipe = next(possible, None) or _easiest(body, item, recipes)
-    yield from follow_recipe(body, recipe, times(recipe))
+    if recipe := next(possible, None):
+        yield from follow_recipe(body, recipe, times(recipe))
+    elif shares := _share_among(recipes, count, held):
+        for recipe, repeats in shares:
+            yield from follow_recipe(body, recipe, repeats)
+    else:
+        recipe = _easiest(body, item, recipes)
+        yield from follow_recipe(body, recipe, times(recipe))
+
+
+def _share_among(recipes: list[Crafting], count: int, held: Counter[str]) -> list[tuple[Crafting, int]]:
+    """How often to follow each recipe, as for planks from two kinds of log. Empty if that makes too few."""
+    left, shares = held.copy(), []
+    for recipe in recipes:
+        fillings, _ = _allocate(recipe, math.ceil(count / recipe.amount), left)
+        if fillings:
+            shares.append((recipe, fillings.total()))
+            left -= Counter(item for items in fillings.elements() for item in items)
+            count -= recipe.amount * fillings.total()
+        if count <= 0:
+            return shares
+    return []
 
 
 def _easiest(body: Body, item: str, recipes: list[Crafting]) -> Crafting:
