@@ -2,7 +2,7 @@
 
 It needs `pip install "tokenizers<1"`, and downloads two small files. The example agent plays at the tier
 assisted, and the observation of the tier raw is written for the same moments.
-Fails if GPT-2's mean is over 400. SmolLM2 spends a token on every digit, and is only reported.
+Fails if the mean is over 400 with either tokenizer.
 """
 
 import argparse
@@ -55,15 +55,15 @@ def collect_texts(seeds: int) -> dict[str, list[str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5, help="how many of the train seeds")
-    texts, is_short = collect_texts(parser.parse_args().seeds), False
+    texts, is_short = collect_texts(parser.parse_args().seeds), True
     for name in TOKENIZERS:
         tokenizer = Tokenizer.from_pretrained(name)
         for kind, each in texts.items():
             counts = sorted(len(tokenizer.encode(text).ids) for text in each)
             mean, high = statistics.mean(counts), counts[len(counts) * 95 // 100]
             print(f"{name}, {kind}: mean {mean:.0f}, 95th percentile {high}, of {len(counts)}")
-            if name == TOKENIZERS[0] and kind.startswith("assisted"):
-                is_short = mean <= AIM
+            if kind.startswith("assisted"):
+                is_short &= mean <= AIM
     return 0 if is_short else 1
 
 
