@@ -103,6 +103,7 @@ def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, server, la
         steve = Chatter(box, "Steve", confirms=server == "sandbox")
         until(lambda: assistant.game.can_run_commands)
         box.run("setblock 0 65 2 gold_block")
+        box.run("gamerule randomTickSpeed 0")  # or the rest of a tree that the village cuts would decay
         (blocks, contents), packs = blocks_of(box), packs_of(box)
 
         steve.says(f"@ai {diamonds}", then="Result")
@@ -128,6 +129,7 @@ def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, server, la
         box.run("fill 0 84 0 0 85 2 air")
         steve.says("@ai undo")
         steve.says("@ai tokens", then="token")
+        box.step(10)  # until that tree's leaves have found their logs again
         after = blocks_of(box)
         assert (after[0] == blocks).all() and after[1] == contents
         steve.says("@ai undo", then={"en": "nothing to undo", "zh": "没有可以撤销"}[language])

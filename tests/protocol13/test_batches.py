@@ -25,6 +25,7 @@ def task(*scene, **fields):
         prompt="",
         scene=lambda options: meadow(8, 8, *scene),
         goal=lambda options: (goal.AGENT_DEAD,),
+        ignores_unknown_options=True,  # as the mod does
         **fields,
     )
 

@@ -161,6 +161,10 @@ def is_thin(state: BlockState) -> bool:
     )
 
 
+def is_part_of_tree(state: BlockState) -> bool:
+    return state.name.endswith(("_log", "_wood", "_leaves"))
+
+
 def is_harmful(state: BlockState) -> bool:
     """Whether it hurts an entity that stands in it or on it."""
     return bool(_HARMFUL.fullmatch(state.name))

@@ -12,7 +12,7 @@ from gymcraft.remote.blocks import set_commands, structure_blocks, template_file
 from gymcraft.remote.blocks.block_map import BlockMap, MemoryCopy, is_exact
 from gymcraft.remote.blocks.cells import BoundingBox, CellSet, ChunkPos
 from gymcraft.remote.blocks.cleanup import Cleanup
-from gymcraft.remote.blocks.kinds import is_fragile, is_wet
+from gymcraft.remote.blocks.kinds import is_fragile, is_part_of_tree, is_wet
 from gymcraft.remote.blocks.probing import loaded_chunks
 from gymcraft.remote.blocks.structure_blocks import PLACED
 from gymcraft.remote.folder.game_folder import GameFolder
@@ -50,8 +50,11 @@ class LiveBlockStore:
         copies = [each for each in blocks.copies if each.box.low in cells]
         copied = CellSet.of_boxes(*(each.box for each in copies))
         fragile = blocks.where(is_fragile, cells - copied)
+        # Without updates, the leaves around a tree would not notice that it is back, and would decay.
+        trees = blocks.where(is_part_of_tree, cells - copied - fragile) if self._has_strict else CellSet()
         self._clear(dimension, blocks, cells, now)
-        self._place(dimension, blocks, cells - copied - fragile)
+        self._place(dimension, blocks, cells - copied - fragile - trees)
+        self._place(dimension, blocks, trees, strict=False)
         for copy in copies:
             self._place_template(dimension, copy)
         self._place(dimension, blocks, fragile)  # last, when their support is there
@@ -90,7 +93,7 @@ class LiveBlockStore:
             blocked.data = {cell: {} for cell in now.with_data(cells - fragile)}
         self._place(dimension, blocked, blocked.cells)
 
-    def _place(self, dimension: str, blocks: BlockMap, cells: CellSet) -> None:
+    def _place(self, dimension: str, blocks: BlockMap, cells: CellSet, strict: bool = True) -> None:
         """Failures are found later, by reading the blocks again."""
         if not (world := self._writable_world()):
             for command in set_commands.commands_for(blocks, cells):
@@ -98,12 +101,12 @@ class LiveBlockStore:
             return
         for piece in template_files.split_into_templates(blocks, cells):
             with template_files.template_file(world, self._commands.dialect, blocks, piece) as name:
-                self._place_template(dimension, MemoryCopy(name, piece.bounds()))
+                self._place_template(dimension, MemoryCopy(name, piece.bounds()), strict)
 
-    def _place_template(self, dimension: str, template: MemoryCopy) -> None:
+    def _place_template(self, dimension: str, template: MemoryCopy, strict: bool = True) -> None:
         name, box = template
         command = f"execute in {dimension} run place template {name} {format_position(box.low)}"
-        if self._commands.dialect.data_version >= _STRICT_SINCE:
+        if strict and self._has_strict:
             command += " none none 1 0 strict"
         if "is not loaded" in (reply := self._commands.change(command, PLACED)):
             # The game wants every chunk of the box, and one block past it.
@@ -111,6 +114,10 @@ class LiveBlockStore:
                 reply = self._commands.change(command, PLACED)
         if PLACED not in reply:
             raise GymCraftError(f"the server did not place the saved blocks ({reply.strip():.200})")
+
+    @property
+    def _has_strict(self) -> bool:
+        return self._commands.dialect.data_version >= _STRICT_SINCE
 
     def _writable_world(self) -> Path | None:
         if self._folder and os.access(world := self._folder.world, os.W_OK):
