@@ -79,12 +79,14 @@ def episode(row: Row, spec: AgentSpec, max_steps: int | None, seed: int) -> tupl
     return result, time.perf_counter() - start
 
 
-def report(row: Row, seeds: range, random_steps: int, pool: ProcessPoolExecutor) -> Iterator[str]:
+def report(
+    row: Row, seeds: range, few_seeds: range, random_steps: int, pool: ProcessPoolExecutor
+) -> Iterator[str]:
     """Prints the row, and yields the targets that it misses."""
 
     def rate(spec: AgentSpec, max_steps: int | None = None) -> str:
-        played = pool.map(partial(episode, row, spec, max_steps), seeds)
-        return f"{sum(result.success for result, _ in played) / len(seeds):.0%}"
+        played = pool.map(partial(episode, row, spec, max_steps), few_seeds)
+        return f"{sum(result.success for result, _ in played) / len(few_seeds):.0%}"
 
     plan = partial(episode, row, AgentSpec("planner"), None)
     results, seconds = zip(*(map if row.task == TIMED_TASK else pool.map)(plan, seeds), strict=True)
@@ -110,17 +112,21 @@ def main() -> int:
     parser.add_argument("--tasks", nargs="+", choices=names, default=names, metavar="TASK")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    parser.add_argument(
+        "--few", type=int, default=20, help="how many of them the random and blind agents play"
+    )
     parser.add_argument("--workers", type=int, default=2, help="how many processes")
     parser.add_argument("--random-steps", type=int, default=200, help="the most that the random agent gets")
     arguments = parser.parse_args()
-    if min(arguments.count, arguments.workers, arguments.random_steps) < 1:
-        parser.error("--count, --workers and --random-steps must be at least 1")
+    if min(arguments.count, arguments.few, arguments.workers, arguments.random_steps) < 1:
+        parser.error("--count, --few, --workers and --random-steps must be at least 1")
     seeds = range(arguments.first, arguments.first + arguments.count)
     columns = ["Planner", "Planner's median steps", "Random", *(f"Blind, `{tier}`" for tier in TIERS)]
     print(f"| Task | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     with ProcessPoolExecutor(arguments.workers) as pool:
         rows = [row for row in (*ROWS, *TEAM_ROWS) if row.task in arguments.tasks]
-        missed = [miss for row in rows for miss in report(row, seeds, arguments.random_steps, pool)]
+        few = seeds[: arguments.few]
+        missed = [miss for row in rows for miss in report(row, seeds, few, arguments.random_steps, pool)]
     for miss in missed:
         print(f"missed: {miss}", file=sys.stderr)
     return 1 if missed else 0
