@@ -100,7 +100,7 @@ def things_named_in(text, model):
             run(["gymcraft", "run", "obtain", "--max-steps", "41", "--trace", "run.jsonl", "--json"])
         # No service but the scripted one is ever called.
         yield swaps | {
-            r"--seeds \S+": "--seeds 0-0 --workers 1",
+            r"--(seeds|split) \S+": "--seeds 0-0 --workers 1",
             r"--base-url \S+": "",
             "--model ": f"--base-url {model.url} --model ",
         }
