@@ -7,8 +7,7 @@ from gymcraft.agents.skill_commands import SkillCommand, offered_commands
 from gymcraft.agents.tiers import ASSISTED, RAW
 from gymcraft.agents.view.local_map import LEGEND
 from gymcraft.llm._commands import usage
-from gymcraft.llm._prompt import default_prompt, world_rules
-from gymcraft.llm._reply import FENCE, OPENING
+from gymcraft.llm._prompt import default_prompt, format_prompt, world_rules
 from gymcraft.protocol.actions import ACTIONS
 
 _DONE_HELP = "/done - End the episode, as a last line. Only what the world shows counts, not your word."
@@ -48,26 +47,8 @@ def system_prompt(parser: ReplyParser, task: str) -> str:
         return default_prompt(actions, command_reference(parser, task))
     names = [*offered_commands(parser.tier, actions), *listed_actions(parser.tier, actions, task)]
     examples = [line for line in _EXAMPLES if line.split()[0][1:] in names][:2]
-    return "\n".join(
-        [
-            "You control a character in Minecraft. Complete the task, one turn at a time.",
-            "Each turn, read the observation, say your plan in a sentence, and end your reply with exactly "
-            "one action block, one command a line, like this:",
-            "",
-            OPENING,
-            *(examples or ["/command arguments"]),
-            FENCE,
-            "",
-            "Write no comments inside the block and nothing after it.",
-            "",
-            "Rules",
-            *(f"- {rule}" for rule in _BLOCK_RULES),
-            *tier_rules(parser.tier, actions, task),
-            "",
-            "Commands (<required>, [optional=default]; write values only, in this order)",
-            command_reference(parser, task),
-        ]
-    )
+    rules = ["Rules", *(f"- {rule}" for rule in _BLOCK_RULES), *tier_rules(parser.tier, actions, task)]
+    return format_prompt("a sentence", examples, rules, command_reference(parser, task))
 
 
 def tier_rules(tier: str, actions: list[str], task: str) -> list[str]:

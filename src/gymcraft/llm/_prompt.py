@@ -55,10 +55,16 @@ def world_rules(action_names: Sequence[str]) -> list[str]:
 
 def default_prompt(action_names: list[str], command_reference: str) -> str:
     examples = [line for line in _EXAMPLES if line.split()[0][1:] in action_names][:2]
+    rules = [_RULES, *world_rules(action_names)]
+    return format_prompt("a sentence or two", examples, rules, command_reference)
+
+
+def format_prompt(plan_length: str, examples: list[str], rules: list[str], command_reference: str) -> str:
+    """The layout of a system prompt, which is the same at every tier."""
     return "\n".join(
         [
             "You control a character in Minecraft. Complete the task, one turn at a time.",
-            "Each turn, read the observation, say your plan in a sentence or two, and end your reply with "
+            f"Each turn, read the observation, say your plan in {plan_length}, and end your reply with "
             "exactly one action block, one command a line, like this:",
             "",
             OPENING,
@@ -67,8 +73,7 @@ def default_prompt(action_names: list[str], command_reference: str) -> str:
             "",
             "Write no comments inside the block and nothing after it.",
             "",
-            _RULES,
-            *world_rules(action_names),
+            *rules,
             "",
             "Commands (<required>, [optional=default]; write values only, in this order)",
             command_reference,
