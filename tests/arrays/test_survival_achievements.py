@@ -19,7 +19,10 @@ class Survivor(Hands):
         scene = meadow(12, 10, game_rules=GameRules(daylight_cycle=True, hunger=True))
         task = dataclasses.replace(TASKS["survival"], scene=lambda _: scene)
         super().__init__(ArrayEnv(task, actions="discrete", ticks_per_step=4))
-        self._state = TaskState(task, task.read_options(None), self.env._worlds.levels[0])
+        level = self.env._worlds.levels[0]
+        blocks, level.world.is_paletted = level.blocks, False  # commands write whole states
+        level.blocks[...] = blocks
+        self._state = TaskState(task, task.read_options(None), level)
 
     def stage(self, *commands, pitch=45):
         """Puts the player back at the start, where it looks at the top of the ground in (0, 63, 2)."""

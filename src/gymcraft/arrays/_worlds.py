@@ -89,7 +89,7 @@ class Worlds:
         """NumPy commits pages on first write, so a batch that is too large would be killed at its reset."""
         spaces = self.observation_space.values()
         observation = sum(math.prod(each.shape or ()) * np.dtype(each.dtype).itemsize for each in spaces)
-        needed = count * (self._state.level.blocks.nbytes + self.agents * _OBSERVATION_COPIES * observation)
+        needed = count * (self._state.level.blocks.size + self.agents * _OBSERVATION_COPIES * observation)
         if needed > (total := psutil.virtual_memory().total):
             raise BadInputError(
                 f"{count} worlds with their observations need over {needed / 1e9:.1f} GB of memory, and this "
@@ -120,7 +120,7 @@ class Worlds:
         size = self._state.level.size
         scratch = self._pool.workers[0].scratch
         try:
-            blocks = np.zeros((count, math.prod(size)), np.uint16)  # one array, so that it gets large pages
+            blocks = np.zeros((count, math.prod(size)), np.uint8)  # one array, so that it gets large pages
         except MemoryError:
             raise BadInputError(f"there is too little memory for {count} worlds of this size") from None
         self.levels = [Level(corner, size, self._state.limits, each, scratch) for each in blocks]

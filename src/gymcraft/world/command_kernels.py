@@ -4,6 +4,7 @@ from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.farmland import WATER_RANGE
 from gymcraft.world.blocks.get_block import cell_index
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.blocks.scheduled_ticks import UNSTABLE, schedule_if_unstable
 from gymcraft.world.blocks.set_block import (
     connected_state,
@@ -98,7 +99,7 @@ def update_box(w: World, box: Area, joins_within: bool) -> None:
                 if index == NONE:
                     continue
                 if joins_within or is_beside:
-                    w.blocks[index] = connected_state(w, w.blocks[index], x, y, z)
+                    put_state(w, index, connected_state(w, state_in(w, index), x, y, z))
                 is_on_top = (
                     not is_beside and y == box.y + box.size_y
                 )  # as in the game, only there plants drop

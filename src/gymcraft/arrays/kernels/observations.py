@@ -17,6 +17,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.blocks.light import DAY_TICKS
+from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.entities.hazards import MAX_AIR
 from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.inventory.stacks import held_stack
@@ -52,7 +53,7 @@ def _cache_columns(batch: WorldBatch, index: int, seen: ObservationRow) -> None:
                 cell, word = cell_index(w, x, low, z) if fits else NONE, 0
                 for up in range(VIEW_LAYERS + 1):
                     word |= (
-                        numbers[w.blocks[cell + up] if cell != NONE else state_at(w, x, low + up, z)]
+                        numbers[state_in(w, cell + up) if cell != NONE else state_at(w, x, low + up, z)]
                         << 8 * up
                     )
                 batch.column_cache[(index * side + (x & side - 1)) * side + (z & side - 1)] = word

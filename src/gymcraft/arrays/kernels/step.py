@@ -44,7 +44,7 @@ def _prefetch_next_worlds(batch: WorldBatch, first: int) -> None:
             prefetch(batch.self[index], line * CACHE_LINE)
             prefetch(batch.entities[index * SEEN_ENTITIES], line * CACHE_LINE)
         for cell in range(9):
-            prefetch(w.blocks, 2 * cell_index(w, seen.x + cell // 3 - 1, seen.y, seen.z + cell % 3 - 1))
+            prefetch(w.palette_ids, cell_index(w, seen.x + cell // 3 - 1, seen.y, seen.z + cell % 3 - 1))
 
 
 @kernel

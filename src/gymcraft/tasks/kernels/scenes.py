@@ -13,6 +13,7 @@ from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import block_of, cell_index, state_at
+from gymcraft.world.blocks.palette import cell_count, put_state, reset_palette
 from gymcraft.world.blocks.set_block import set_block
 from gymcraft.world.blocks.tick_queue import clear_ticks
 from gymcraft.world.blocks.ticking_sections import mark_if_ticking
@@ -184,7 +185,7 @@ def _fill(w: World, row: PlacementRow) -> None:
                 if joins:
                     set_block(w, x, y, z, row.subject)
                 else:
-                    w.blocks[cell_index(w, x, y, z)] = row.subject
+                    put_state(w, cell_index(w, x, y, z), row.subject)
                 if ticks_randomly:
                     mark_if_ticking(w, x, y, z)
 
@@ -259,9 +260,8 @@ def place_items_and_mobs(w: World, scene: SceneRows) -> None:
 
 @kernel
 def _copy_terrain(w: World, template: World) -> None:
-    area, blocks, originals = w.header.area, w.blocks, template.blocks
-    for index in range(area.size_x * area.size_y * area.size_z):
-        blocks[index] = originals[index]
+    for index in range(cell_count(w)):
+        put_state(w, index, template.blocks[index])
     w.header.land = template.header.land
     w.header.ticking, w.header.ticking_count = template.header.ticking, template.header.ticking_count
 
@@ -280,8 +280,9 @@ def build_scene(w: World, scene: SceneRows, seed: int) -> None:
     A scene with terrain gets no placements here: the terrain is generated next, then `place_on_terrain` runs.
     """
     area = w.header.area
-    for index in range(0 if scene.has_land else area.size_x * area.size_y * area.size_z):
-        w.blocks[index] = AIR
+    reset_palette(w)
+    for index in range(0 if scene.has_land else cell_count(w)):
+        put_state(w, index, AIR)
     extent, limits = (area.x, area.y, area.z, area.size_x, area.size_y, area.size_z), w.header.limits
     sizes = limits.entities, limits.containers, limits.updates
     clear_ticks(w)

@@ -2,6 +2,7 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_between, state_at
+from gymcraft.world.blocks.palette import put_state
 from gymcraft.world.blocks.tick_queue import schedule_tick
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.records import Entity, World
@@ -30,7 +31,7 @@ def has_soil(w: World, state: int, x: int, y: int, z: int) -> bool:
 @kernel
 def turn_to_dirt(w: World, x: int, y: int, z: int) -> None:
     """Dirt is a little higher than farmland, so whatever stands on it is lifted. The crop then drops."""
-    w.blocks[cell_index(w, x, y, z)] = w.tables.ids.dirt
+    put_state(w, cell_index(w, x, y, z), w.tables.ids.dirt)
     w.header.block_changes += 1
     note_blocks(w, x, y, z, 1, 1, 1)
     schedule_tick(w, x, y + 1, z, 1)

@@ -2,6 +2,7 @@
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.inventory.stacks import shrink_stack, temp_stack, transfer_items
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.records import FUEL, INPUT, OUTPUT, Container, World
@@ -37,8 +38,8 @@ def tick_furnace(w: World, furnace: Container) -> None:
         transfer_items(temp_stack(w, result, 1), output, 1)
 
     cell = cell_index(w, furnace.x, furnace.y, furnace.z)
-    row = w.tables.states[w.blocks[cell]]
+    row = w.tables.states[state_in(w, cell)]
     if (row.light > 0) != (furnace.burn_ticks > 0):
-        w.blocks[cell] = row.toggled
+        put_state(w, cell, row.toggled)
         w.header.light_changes += 1
         note_blocks(w, furnace.x, furnace.y, furnace.z, 1, 1, 1)

@@ -1,6 +1,7 @@
 """Reading the block at a position. An invisible wall surrounds the world; above and below it is air."""
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
 
@@ -16,16 +17,20 @@ def cell_index(w: World, x: int, y: int, z: int) -> int:
 
 
 @kernel
-def state_at(w: World, x: int, y: int, z: int) -> int:
-    index = cell_index(w, x, y, z)
-    if index != NONE:
-        return w.blocks[index]
+def _state_outside(w: World, x: int, z: int) -> int:
     return AIR if cell_index(w, x, w.header.area.y, z) != NONE else BORDER
 
 
 @kernel
+def state_at(w: World, x: int, y: int, z: int) -> int:
+    index = cell_index(w, x, y, z)
+    return state_in(w, index) if index != NONE else _state_outside(w, x, z)
+
+
+@kernel
 def flags_at(w: World, x: int, y: int, z: int) -> int:
-    return w.tables.flags[state_at(w, x, y, z)]
+    index = cell_index(w, x, y, z)
+    return flags_of(w, index) if index != NONE else w.tables.flags[_state_outside(w, x, z)]
 
 
 @kernel
@@ -38,7 +43,7 @@ def flags_between(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int
             at = first + (x * w.header.area.size_z + z) * w.header.area.size_y
             y = 0
             while y < y1 - y0:
-                flags |= w.tables.flags[w.blocks[at + y] if inside else state_at(w, x0 + x, y0 + y, z0 + z)]
+                flags |= flags_of(w, at + y) if inside else flags_at(w, x0 + x, y0 + y, z0 + z)
                 y += 1
     return flags
 

@@ -3,6 +3,7 @@
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import BORDER, NORTH, SHADE, STEP_X, STEP_Y, STEP_Z
 
@@ -36,7 +37,7 @@ def _has_block_light(w: World, x: int, y: int, z: int) -> bool:
                 max(horizontal - 14, lowest),
                 min(15 - horizontal, lowest + area.size_y) if column != NONE else lowest,
             ):
-                if w.tables.states[w.blocks[column + dy - lowest]].light > horizontal + abs(dy):
+                if w.tables.states[state_in(w, column + dy - lowest)].light > horizontal + abs(dy):
                     return True
     return False
 

@@ -11,6 +11,7 @@ from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import I16, I64, U8, Record, clear, record
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.schema import (
     AIR,
@@ -129,7 +130,7 @@ def scan_blocks(w: World, e: Entity, scan: BlockScan, only_watched: bool) -> Non
 
 @kernel
 def _read_columns(w: World, scan: BlockScan, x: int, y: int, z: int) -> None:
-    area, blocks, flags = w.header.area, w.blocks, w.tables.flags
+    area, flags = w.header.area, w.tables.flags
     barriers = SOLID | (WATER | LAVA) & ~flags_at(w, x, y, z)
     clear(scan.columns)
     for index in range(SPAN * SPAN):
@@ -140,7 +141,7 @@ def _read_columns(w: World, scan: BlockScan, x: int, y: int, z: int) -> None:
             continue
         reach, closed, filled = int(math.sqrt(height_squared)), 0, 0
         for dy in range(max(-reach, area.y - y), min(reach + 1, area.y + area.size_y - y)):
-            state, bit = blocks[bottom + y + dy - area.y], 1 << dy + MAX_RADIUS
+            state, bit = state_in(w, bottom + y + dy - area.y), 1 << dy + MAX_RADIUS
             closed |= bit if flags[state] & barriers else 0
             filled |= bit if state != AIR else 0
         scan.columns[index].open = ((2 << 2 * reach) - 1) << MAX_RADIUS - reach & ~closed

@@ -5,6 +5,7 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.farmland import has_soil
 from gymcraft.world.blocks.fluids import tick_fluid
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.blocks.set_block import (
     FALL_TICKS,
     FIRE_TICKS,
@@ -80,7 +81,7 @@ def _tick_delay(w: World, x: int, y: int, z: int, flags: int) -> int:
         return 0 if is_supported and has_soil(w, state_at(w, x, y, z), x, y, z) else FALL_TICKS
     if flags & FIRE:
         return FIRE_TICKS
-    can_flow = w.tables.states[w.blocks[cell_index(w, x, y, z)]].fluid_ninths < 8
+    can_flow = w.tables.states[state_in(w, cell_index(w, x, y, z))].fluid_ninths < 8
     for side in range(6):
         beside = flags_at(w, x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side])
         can_flow |= beside & (SOLID | flags & (WATER | LAVA)) == 0 and (

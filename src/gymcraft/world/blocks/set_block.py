@@ -4,6 +4,7 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.containers import drop_contents
 from gymcraft.world.blocks.farmland import WATER_RANGE
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.blocks.tick_queue import schedule_tick
 from gymcraft.world.blocks.ticking_sections import mark_if_ticking, mark_ticking_in
 from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_shape
@@ -99,10 +100,10 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
     index = cell_index(w, x, y, z)
     if index == NONE:
         return
-    replaced = w.blocks[index]
+    replaced = state_in(w, index)
     if w.tables.states[replaced].block != w.tables.states[state].block:
         drop_contents(w, x, y, z)
-    w.blocks[index] = connected_state(w, state, x, y, z)
+    put_state(w, index, connected_state(w, state, x, y, z))
     w.header.block_changes += 1
     w.header.light_changes += w.tables.states[replaced].light != w.tables.states[state].light
     note_blocks(w, x, y, z, 1, 1, 1)
@@ -113,7 +114,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         before = state_at(w, nx, y, nz)
         after = connected_state(w, before, nx, y, nz)
         if after != before and not is_obstructed(w, after, nx, y, nz):  # never connect through an entity
-            w.blocks[cell_index(w, nx, y, nz)] = after
+            put_state(w, cell_index(w, nx, y, nz), after)
             note_blocks(w, nx, y, nz, 1, 1, 1)
 
 

@@ -2,6 +2,7 @@
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at, with_age
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.blocks.set_block import is_obstructed, set_block
 from gymcraft.world.blocks.ticking_sections import mark_if_ticking
 from gymcraft.world.state.records import NONE, World
@@ -43,10 +44,10 @@ def settle_all_leaves(w: World) -> None:
     area = w.header.area
     for _ in range(DECAY_DISTANCE - 1):
         for index in range(area.size_x * area.size_y * area.size_z):
-            if block_of(w, w.blocks[index]).kind == LEAVES:
+            if block_of(w, state_in(w, index)).kind == LEAVES:
                 column, y = divmod(index, area.size_y)
                 x, y, z = area.x + column // area.size_z, area.y + y, area.z + column % area.size_z
-                w.blocks[index] = settled_leaves(w, x, y, z)
+                put_state(w, index, settled_leaves(w, x, y, z))
                 mark_if_ticking(w, x, y, z)
 
 

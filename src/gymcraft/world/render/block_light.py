@@ -7,6 +7,7 @@ source changes, and their light is spread again when any block changes.
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import block_of
 from gymcraft.world.blocks.light import MAX_LIGHT
+from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.render.buffers import LightMap, Picture
 from gymcraft.world.state.records import World
 from gymcraft.world.tables.schema import AIR, STEP_X, STEP_Y, STEP_Z
@@ -25,15 +26,15 @@ def _span(eye: float, reach: int, size: int) -> tuple[int, int]:
 
 @kernel
 def _find_sources(w: World, light: LightMap) -> None:
-    area, box, blocks, count = w.header.area, light.box, w.blocks, 0
+    area, box, count = w.header.area, light.box, 0
     for x in range(box.x, box.x + box.size_x):
         for z in range(box.z, box.z + box.size_z):
             bottom, dark = (x * area.size_z + z) * area.size_y + box.y, AIR
             for cell in range(bottom, bottom + box.size_y):
-                if blocks[cell] == dark:  # most cells are like the one below
+                if state_in(w, cell) == dark:  # most cells are like the one below
                     continue
-                if w.tables.states[blocks[cell]].light == 0:
-                    dark = blocks[cell]
+                if w.tables.states[state_in(w, cell)].light == 0:
+                    dark = state_in(w, cell)
                 else:
                     light.sources[count], count = cell, count + 1
     light.source_count = count
@@ -56,7 +57,7 @@ def _spread_from(w: World, picture: Picture, cell: int) -> None:
         nx, ny, nz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
         if 0 <= nx - box.x < box.size_x and 0 <= ny - box.y < box.size_y and 0 <= nz - box.z < box.size_z:
             neighbour = (nx * area.size_z + nz) * area.size_y + ny
-            if light.levels[neighbour] == 0 and not block_of(w, w.blocks[neighbour]).opaque:
+            if light.levels[neighbour] == 0 and not block_of(w, state_in(w, neighbour)).opaque:
                 _light_cell(light, neighbour, light.levels[cell] - 1)
 
 
@@ -70,7 +71,7 @@ def _spread(w: World, picture: Picture) -> None:
     light.lit_count = 0
     for level in range(MAX_LIGHT, 0, -1):
         for index in range(light.source_count):
-            if w.tables.states[w.blocks[light.sources[index]]].light == level:
+            if w.tables.states[state_in(w, light.sources[index])].light == level:
                 _light_cell(light, light.sources[index], level)
         first, done = done, light.lit_count
         for index in range(first, done):

@@ -95,6 +95,7 @@ class Canvas:
             entities["yaw"][self.picture.viewer], entities["pitch"][self.picture.viewer] = gaze
         world = World.from_buffer_copy(level.world)
         world.blocks, world.entities = blocks.ctypes.data, entities.ctypes.data  # type: ignore[assignment]
+        world.is_paletted = False
         return self.view(camera, world)
 
     def view(self, camera: Camera, world: World | None = None) -> Pixels:

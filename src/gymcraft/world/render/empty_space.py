@@ -9,6 +9,7 @@ import math
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.render.buffers import SLOPES, WEDGES_A_SIDE, ColumnHeights, Picture, Ray, Wedge
 from gymcraft.world.render.colours import clamp, to_int32
 from gymcraft.world.state.records import World
@@ -37,21 +38,21 @@ def invalidate_caches(w: World, picture: Picture) -> tuple[bool, bool]:
 
 @kernel
 def _measure_column(w: World, column: ColumnHeights, bottom: int) -> None:
-    blocks, top = w.blocks, w.header.area.size_y
-    while top > 0 and blocks[bottom + top - 1] == AIR:
+    top = w.header.area.size_y
+    while top > 0 and state_in(w, bottom + top - 1) == AIR:
         top -= 1
     y, roof, thickness = top, 0, 0
     while y > 0 and thickness < _THICK:
         y -= 1
-        flags = w.tables.flags[blocks[bottom + y]]
+        flags = flags_of(w, bottom + y)
         roof = max(roof, y + 1 if flags & SHADE else 0)
         thickness = thickness + 1 if flags & CUBE and flags & SHADE else 0
     y += thickness
     column.known, column.top, column.roof, column.ground = True, top, roof, y
-    while y < top and blocks[bottom + y] != AIR:
+    while y < top and state_in(w, bottom + y) != AIR:
         y += 1
     column.floor = y
-    while y < top and blocks[bottom + y] == AIR:
+    while y < top and state_in(w, bottom + y) == AIR:
         y += 1
     column.ceiling = y if y < top else _HIGHEST
 

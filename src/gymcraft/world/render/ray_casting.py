@@ -7,6 +7,7 @@ import numpy as np
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
+from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.render.appearance import (
     BOXES,
     CROSS,
@@ -229,7 +230,7 @@ def _hit_within(
     w: World, assets: Assets, frame: Frame, lane: int, cell: int, span: tuple[float, float], face: int
 ) -> tuple[float, int]:
     """Intersects a block that is not a plain cube."""
-    state, (t_enter, t_exit), area = w.blocks[cell], span, w.header.area
+    state, (t_enter, t_exit), area = state_in(w, cell), span, w.header.area
     model = assets.blocks[assets.model_index[state]]
     medium = frame.strip.media[lane]
     ray = ray_of(frame, lane)
@@ -238,7 +239,7 @@ def _hit_within(
     ray, form = Ray(start, ray.dir, ray.inverse, ray.spread), model.form
     if w.tables.flags[state] & (WATER | LAVA):
         is_top = middle.y + 1 >= area.size_y or cell + 1 == area.size_x * area.size_y * area.size_z
-        above = 0 if is_top else w.tables.flags[w.blocks[cell + 1]]
+        above = 0 if is_top else flags_of(w, cell + 1)
         if form == POOL:
             form = SIEVE if above & LAVA else BOXES
         else:
@@ -259,11 +260,11 @@ def _hit_within(
 @kernel_inlined
 def _march(w: World, assets: Assets, frame: Frame, lane: int, size: Vector, sharp_until: float) -> bool:
     """Visits every cell in a ray's current run of rings. Returns whether it hit something."""
-    strip, blocks, inverse = frame.strip, w.blocks, ray_of(frame, lane).inverse
+    strip, inverse = frame.strip, ray_of(frame, lane).inverse
     t, stop, face, cell = strip.t[lane], strip.stop[lane], strip.face[lane] + 0.0, strip.cell[lane]
     next_x, next_y, next_z = strip.next_x[lane], strip.next_y[lane], strip.next_z[lane]
     while t < stop:
-        state = blocks[cell]
+        state = state_in(w, cell)
         t_exit = next_x if next_x < next_z else next_z
         t_exit = next_y if next_y < t_exit else t_exit
         if state != AIR:

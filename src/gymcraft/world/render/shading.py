@@ -6,6 +6,7 @@ import numpy as np
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.world.blocks.light import MAX_LIGHT
+from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.render.appearance import TEXELS, Assets
 from gymcraft.world.render.buffers import LANES, Frame, Picture, RayPacket, Vector
 from gymcraft.world.render.colours import (
@@ -105,7 +106,7 @@ def _smooth_block_light(picture: Picture, strip: RayPacket, lane: int) -> float:
 
 @kernel
 def _fetch_texels(w: World, assets: Assets, picture: Picture) -> None:
-    frame, blocks, solidity, depth = picture.frame, w.blocks, assets.solidity, picture.depth
+    frame, solidity, depth = picture.frame, assets.solidity, picture.depth
     strip, first, dug = frame.strip, frame.strip.first_pixel, frame.dug
     for lane in range(strip.count):
         cell, strip.block_light[lane] = strip.cell[lane], 0.0
@@ -113,13 +114,13 @@ def _fetch_texels(w: World, assets: Assets, picture: Picture) -> None:
             strip.t[lane], strip.glows[lane] = depth[first + lane], 1
             strip.colour[lane] = colour_at(picture, first + lane)
             continue
-        model = assets.blocks[assets.model_index[blocks[cell]]]
+        model = assets.blocks[assets.model_index[state_in(w, cell)]]
         column = column_at(w, picture, strip.column[lane])
         strip.colour[lane] = assets.textures[model.textures[strip.face[lane]]].texels[strip.place[lane]]
         strip.glows[lane], strip.roof[lane], strip.ground[lane] = model.glows, column.roof, column.ground
         front, one, other = strip.front[lane], strip.steps[0][lane], strip.steps[1][lane]
-        sides = solidity[blocks[front + one]] & 1 | (solidity[blocks[front + other]] & 1) << 1
-        strip.corners[lane] = sides | (solidity[blocks[front + one + other]] & 1) << 2
+        sides = solidity[state_in(w, front + one)] & 1 | (solidity[state_in(w, front + other)] & 1) << 1
+        strip.corners[lane] = sides | (solidity[state_in(w, front + one + other)] & 1) << 2
         depth[first + lane] = strip.t[lane]
         if strip.height[lane] < column.lit_top:
             strip.block_light[lane] = _smooth_block_light(picture, strip, lane)

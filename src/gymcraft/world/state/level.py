@@ -45,14 +45,18 @@ class Level:
         corner: Cell,
         size: Cell,
         limits: s.Limits = SERVER_LIMITS,
-        blocks: Blocks | None = None,
+        palette_ids: Array | None = None,
         scratch: s.Scratch | None = None,
     ) -> None:
-        """In a batch, each level gets a slice of one shared block array, and they share `scratch`."""
+        """In a batch, each level gets a row of one array of `palette_ids`, and they share `scratch`."""
         self.rules, self.tables = vanilla(), vanilla_tables()
         self.corner, self.size = corner, size
-        blocks = np.zeros(math.prod(size), np.uint16) if blocks is None else blocks
-        self.blocks = blocks.reshape(size[0], size[2], size[1]).transpose(0, 2, 1)  # indexed x, y, z
+        self._palette_ids = palette_ids
+        self._states: Blocks
+        if palette_ids is None:
+            self._states = np.zeros(math.prod(size), np.uint16)
+        else:
+            self._states = np.frombuffer(lazy_zeros(ctypes.c_uint16 * math.prod(size)), np.uint16)
         self.entities = lazy_zeros(s.Entity * (limits.entities + s.SPARE_ENTITIES))
         self.containers = lazy_zeros(s.Container * limits.containers)
         self.events = lazy_zeros(s.Event * (EVENTS_PER_ENTITY * limits.entities))
@@ -64,8 +68,10 @@ class Level:
         parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
         buckets, links = (row.ctypes.data for row in self.update_hash_table)
         self.world = s.World(
-            self.blocks.ctypes.data,
+            self._states.ctypes.data,
             *map(ctypes.addressof, parts),
+            palette_ids=None if palette_ids is None else palette_ids.ctypes.data,
+            has_palette_ids=palette_ids is not None,
             updates=ctypes.addressof(self.updates),
             update_buckets=buckets,
             update_links=links,
@@ -75,6 +81,15 @@ class Level:
         self.header.settings = world_rules()
         self.side = SideStore()
         self._index_texts()
+
+    @property
+    def blocks(self) -> Blocks:
+        """The states, indexed by x, y and z. Those of a paletted world are a read-only copy."""
+        states = self._states
+        if self.world.is_paletted:
+            states = as_array(self.world.palette.entries)["state"][self._palette_ids]
+            states.flags.writeable = False
+        return states.reshape(self.size[0], self.size[2], self.size[1]).transpose(0, 2, 1)
 
     def set_rules(self, rules: Rules, tables: Tables) -> None:
         """Switches to other rules, which must keep the ids of the blocks, items and entities in use.

@@ -20,6 +20,7 @@ MAX_EFFECTS = 40
 SORTED_COLUMNS = 256
 JOURNAL_LENGTH = 16_384
 SECTIONS_PER_AXIS = 16
+PALETTE_SIZE = 256
 
 NONE = -1  # no entity, container or slot
 
@@ -445,6 +446,18 @@ class Scratch(Record):
 
 
 @record
+class PaletteEntry(Record):
+    state: U16
+    flags: U16  # as in Tables.flags
+
+
+@record
+class Palette(Record):
+    count: int
+    entries: Annotated[list[PaletteEntry], PALETTE_SIZE]
+
+
+@record
 class World(Record):
     """All that a kernel needs, behind one pointer. A batch of worlds is a list of these."""
 
@@ -454,7 +467,13 @@ class World(Record):
     events: Annotated[list[Event], POINTER]
     tables: Annotated[Tables, POINTER]
     scratch: Annotated[Scratch, POINTER]
+    palette_ids: Annotated[
+        list[U8], POINTER
+    ]  # in place of `blocks`: see blocks/palette.py
+    has_palette_ids: bool
+    is_paletted: bool
     header: Header
+    palette: Palette
     updates: Annotated[list[ScheduledTick], POINTER]
     update_buckets: Annotated[list[int], POINTER]  # with the next, a hash table: see blocks/tick_queue.py
     update_links: Annotated[list[int], POINTER]

@@ -3,6 +3,7 @@
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
@@ -141,12 +142,12 @@ def place_template(w: World, rows: TerrainRows, template: int, x: int, y: int, z
         cell = rows.cells[place]
         cx, cy, cz = x + cell.dx * cos - cell.dz * sin, y + cell.dy, z + cell.dx * sin + cell.dz * cos
         mark, index = rows.marks[cell.mark], cell_index(w, cx, cy, cz)
-        if index == NONE or (mark.kind == FOLIAGE and w.blocks[index] != AIR):
+        if index == NONE or (mark.kind == FOLIAGE and state_in(w, index) != AIR):
             continue
         if mark.kind == MOB:
             spawn(w, mark.subject[0], cx + 0.5, cy, cz + 0.5)
         else:
-            w.blocks[index] = mark.subject[turns]
+            put_state(w, index, mark.subject[turns])
             if mark.kind == STOCKED:
                 _fill_chest(w, rows, mark.loot, cx, cy, cz)
 

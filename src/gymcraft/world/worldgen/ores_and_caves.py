@@ -4,6 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index, state_at
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
@@ -25,9 +26,9 @@ _STRIDE = 1.5
 
 @kernel
 def _replace_stone(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> None:
-    state = w.blocks[index]
-    w.blocks[index] = (
-        vein.state if state == rows.stone else vein.deep_state if state == rows.deepslate else state
+    state = state_in(w, index)
+    put_state(
+        w, index, vein.state if state == rows.stone else vein.deep_state if state == rows.deepslate else state
     )
 
 
@@ -87,7 +88,6 @@ def _is_by_water(w: World, x: int, z: int) -> bool:
 @kernel
 def _carve_sphere(w: World, rows: TerrainRows, x: float, y: float, z: float, radius: float) -> None:
     """Carves a sphere, and leaves nothing that would flow or fall."""
-    blocks = w.blocks
     for cx in range(math.ceil(x - radius), math.ceil(x + radius)):
         for cz in range(math.ceil(z - radius), math.ceil(z + radius)):
             column = cell_index(w, cx, BOTTOM, cz)
@@ -97,12 +97,12 @@ def _carve_sphere(w: World, rows: TerrainRows, x: float, y: float, z: float, rad
             if column == NONE or low >= high:
                 continue
             for layer in range(low, high):
-                blocks[column + layer] = rows.lava if layer <= LAVA_LEVEL - BOTTOM else AIR
-            above = blocks[column + high]
+                put_state(w, column + layer, rows.lava if layer <= LAVA_LEVEL - BOTTOM else AIR)
+            above = state_in(w, column + high)
             if above == rows.sand or above == rows.gravel:
-                blocks[column + high] = rows.sandstone if above == rows.sand else rows.stone
+                put_state(w, column + high, rows.sandstone if above == rows.sand else rows.stone)
             elif above != rows.lava and not w.tables.flags[above] & SOLID:
-                blocks[column + high] = AIR  # a plant or snow
+                put_state(w, column + high, AIR)  # a plant or snow
 
 
 @kernel

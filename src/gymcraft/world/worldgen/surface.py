@@ -4,6 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import cell_index
+from gymcraft.world.blocks.palette import put_state, state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import next_float, next_int
 from gymcraft.world.state.terrain_info import BIOME_CELL, BIOME_ROW, TREE_BLOCKS, TerrainInfo, TerrainSite
@@ -30,7 +31,7 @@ def surface_height(w: World, x: int, z: int) -> int:
     area = w.header.area
     bottom = cell_index(w, x, area.y, z)
     for layer in range(0 if bottom == NONE else area.size_y - 1, 0, -1):
-        state = w.blocks[bottom + layer]
+        state = state_in(w, bottom + layer)
         if w.tables.flags[state] & SOLID:
             of_tree = False
             for index in range(TREE_BLOCKS):
@@ -147,9 +148,8 @@ def _levelled(land: TerrainInfo, x: int, z: int, detail: float) -> tuple[int, bo
 
 @kernel
 def _fill_column(w: World, column: int, low: int, high: int, state: int) -> None:
-    blocks = w.blocks
     for index in range(column + low - BOTTOM, column + high - BOTTOM):
-        blocks[index] = state
+        put_state(w, index, state)
 
 
 @kernel
@@ -171,13 +171,16 @@ def _lay_column(w: World, rows: TerrainRows, column: int, x: int, z: int) -> int
     _fill_column(w, column, deep, rock, rows.stone)
     _fill_column(w, column, height, BOTTOM + LAYERS, AIR)
     _fill_column(w, column, height, WATER_LEVEL + 1, w.tables.water)
-    blocks, top = w.blocks, column + height - 1 - BOTTOM
-    blocks[column] = blocks[column + (bits >> 10 & 1)] = rows.bedrock
-    blocks[top - 4] = blocks[top - 3] = soil[2]
-    blocks[top - 2] = blocks[top - 1] = soil[1]
-    blocks[top] = soil[0]
+    top = column + height - 1 - BOTTOM
+    put_state(w, column, rows.bedrock)
+    put_state(w, column + (bits >> 10 & 1), rows.bedrock)
+    put_state(w, top - 4, soil[2])
+    put_state(w, top - 3, soil[2])
+    put_state(w, top - 2, soil[1])
+    put_state(w, top - 1, soil[1])
+    put_state(w, top, soil[0])
     if height > WATER_LEVEL and not kept_clear:
-        blocks[top + 1] = rows.biomes[biome].cover[bits % COVERS]
+        put_state(w, top + 1, rows.biomes[biome].cover[bits % COVERS])
     return biome
 
 
