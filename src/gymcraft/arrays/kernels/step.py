@@ -4,47 +4,19 @@ from gymcraft.arrays._worker_pool import Worker, next_world
 from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
-from gymcraft.arrays.kernels.records import HAND, NOTHING, RECIPE, SEEN_ENTITIES, EpisodeRow, WorldBatch
+from gymcraft.arrays.kernels.prefetch import prefetch_next_worlds
+from gymcraft.arrays.kernels.records import HAND, NOTHING, RECIPE, EpisodeRow, WorldBatch
 from gymcraft.jit.decorators import entry_on_demand, kernel
-from gymcraft.jit.intrinsics import prefetch
-from gymcraft.jit.structs import CACHE_LINE, clear
+from gymcraft.jit.structs import clear
 from gymcraft.tasks.kernels.goals import copy_goal, count_events, evaluate_goal
 from gymcraft.tasks.kernels.scenes import build_scene
 from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_agents, place_on_terrain
-from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.player.held_items import empty_furnaces
 from gymcraft.world.player.players import player_in_turn
 from gymcraft.world.state.records import IDLE, NONE, REFUSED
 from gymcraft.world.tick import tick
 from gymcraft.world.worldgen import generate_terrain
-
-
-@kernel
-def _prefetch_next_worlds(batch: WorldBatch, first: int) -> None:
-    """Prefetches the next worlds while this one is stepped, each pointer one iteration before its target.
-
-    A batch is larger than a core's cache, so without this a step spends most of its time waiting for memory.
-    """
-    index, after = first + batch.agents, first + 2 * batch.agents
-    for line in range(10):
-        prefetch(batch.episodes[after + batch.agents], line * CACHE_LINE)
-    if after < batch.count:
-        for line in range(4):
-            prefetch(batch.episodes[after].world, line * CACHE_LINE)
-        prefetch(batch.episodes[after].goal, 0)
-    if index < batch.count:
-        w, seen = batch.episodes[index].world, batch.episodes[index].seen
-        for entity in range(w.header.entity_count):
-            for line in range(7 if entity < batch.agents else 4):
-                prefetch(w.entities[entity], line * CACHE_LINE)
-        for line in range(7):
-            prefetch(w.containers, line * CACHE_LINE)
-        for line in range(3):
-            prefetch(batch.self[index], line * CACHE_LINE)
-            prefetch(batch.entities[index * SEEN_ENTITIES], line * CACHE_LINE)
-        for cell in range(9):
-            prefetch(w.palette_ids, cell_index(w, seen.x + cell // 3 - 1, seen.y, seen.z + cell % 3 - 1))
 
 
 @kernel
@@ -178,7 +150,7 @@ def run_worlds(batch: WorldBatch, worker: Worker) -> None:
         if world == NONE:
             return
         first = world * batch.agents
-        _prefetch_next_worlds(batch, first)
+        prefetch_next_worlds(batch, first)
         batch.episodes[first].world.scratch = worker.scratch
         if batch.due[world]:
             seed = batch.next_seeds[world]  # the same sequence as the protocol's
