@@ -2,21 +2,25 @@
 
 import functools
 import itertools
+import math
 from pathlib import Path
 
 import numpy as np
 
 from gymcraft.formats.block_volume import VOID, BlockVolume
 from gymcraft.formats.save import Save
-from gymcraft.jit.structs import clear
+from gymcraft.jit.structs import as_array, clear
 from gymcraft.rules import vanilla
 from gymcraft.tasks.from_files import file_stamp, read_structure
 from gymcraft.tasks.kernels.scenes import size_of, to_world_cell
 from gymcraft.tasks.scene import Fill, Scene, SceneFile
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
+from gymcraft.world.state.records import PALETTE_SIZE
 from gymcraft.world.storage.paste import paste, paste_biomes, warn_user
+from gymcraft.world.tables.schema import AIR, MAX_STATES
 from gymcraft.world.worldgen import terrain_rows
 
 
@@ -48,7 +52,9 @@ def _read_save(regions: Path, low: Cell, high: Cell, stamps: object) -> BlockVol
 def _build_level(
     volume: BlockVolume, scene: Scene, source: SceneFile, fills: tuple[tuple[Cell, Cell], ...]
 ) -> Level:
-    level = Level(to_world_cell(scene.origin, scene.low), size_of(scene))
+    size = size_of(scene)
+    palette_ids = np.zeros(math.prod(size), np.uint8)
+    level = Level(to_world_cell(scene.origin, scene.low), size, palette_ids=palette_ids)
     state_of, feet = level.rules.state_of, -scene.low[1]
     if source.dimension is None:
         level.blocks[:, :feet] = state_of("dirt")
@@ -68,4 +74,16 @@ def _build_level(
         cell = np.subtract((container.x, container.y, container.z), scene.origin)
         if any(((np.minimum(*box) <= cell) & (cell <= np.maximum(*box))).all() for box in fills):
             clear(container)
+    _fill_palette(level, palette_ids)
     return level
+
+
+def _fill_palette(level: Level, palette_ids: Array) -> None:
+    """Adds what the worlds of a batch copy. With too many states, the palette stays empty."""
+    cells, is_used = level.blocks.transpose(0, 2, 1).ravel(), np.zeros(MAX_STATES, bool)
+    is_used[AIR] = is_used[cells] = True
+    states, palette = np.flatnonzero(is_used), level.world.palette
+    if len(states) <= PALETTE_SIZE:
+        palette.count = len(states)
+        as_array(palette.entries)["state"][: len(states)] = states
+        palette_ids[:] = (is_used.cumsum() - 1).astype(np.uint8)[cells]

@@ -13,7 +13,7 @@ from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import block_of, cell_index, state_at
-from gymcraft.world.blocks.palette import cell_count, put_state, reset_palette
+from gymcraft.world.blocks.palette import copy_blocks, encode_state, fill_with_air, put_encoded
 from gymcraft.world.blocks.set_block import set_block
 from gymcraft.world.blocks.tick_queue import clear_ticks
 from gymcraft.world.blocks.ticking_sections import mark_if_ticking
@@ -179,13 +179,14 @@ def _encode_placement(placement: Placement, rules: Rules) -> tuple[int, int, int
 def _fill(w: World, row: PlacementRow) -> None:
     joins = block_of(w, row.subject).joins != 0
     ticks_randomly = w.tables.states[row.subject].ticks_randomly
+    encoded = encode_state(w, row.subject)
     for x in range(row.low[0], row.high[0] + 1):
         for z in range(row.low[2], row.high[2] + 1):
             for y in range(row.low[1], row.high[1] + 1):
                 if joins:
                     set_block(w, x, y, z, row.subject)
                 else:
-                    put_state(w, cell_index(w, x, y, z), row.subject)
+                    put_encoded(w, cell_index(w, x, y, z), encoded)
                 if ticks_randomly:
                     mark_if_ticking(w, x, y, z)
 
@@ -260,8 +261,7 @@ def place_items_and_mobs(w: World, scene: SceneRows) -> None:
 
 @kernel
 def _copy_terrain(w: World, template: World) -> None:
-    for index in range(cell_count(w)):
-        put_state(w, index, template.blocks[index])
+    copy_blocks(w, template)
     w.header.land = template.header.land
     w.header.ticking, w.header.ticking_count = template.header.ticking, template.header.ticking_count
 
@@ -280,9 +280,8 @@ def build_scene(w: World, scene: SceneRows, seed: int) -> None:
     A scene with terrain gets no placements here: the terrain is generated next, then `place_on_terrain` runs.
     """
     area = w.header.area
-    reset_palette(w)
-    for index in range(0 if scene.has_land else cell_count(w)):
-        put_state(w, index, AIR)
+    if not (scene.has_land or scene.is_copied):
+        fill_with_air(w)
     extent, limits = (area.x, area.y, area.z, area.size_x, area.size_y, area.size_z), w.header.limits
     sizes = limits.entities, limits.containers, limits.updates
     clear_ticks(w)

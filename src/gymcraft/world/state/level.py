@@ -70,7 +70,7 @@ class Level:
         self.world = s.World(
             self._states.ctypes.data,
             *map(ctypes.addressof, parts),
-            palette_ids=None if palette_ids is None else palette_ids.ctypes.data,
+            palette_ids=(self._states if palette_ids is None else palette_ids).ctypes.data,
             has_palette_ids=palette_ids is not None,
             updates=ctypes.addressof(self.updates),
             update_buckets=buckets,

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, U16, Record, record
 from gymcraft.world.state.terrain_info import TerrainInfo
+from gymcraft.world.state.terrain_scratch import TerrainScratch
 from gymcraft.world.tables.schema import Bounds, EffectInstance, Tables
 
 MAX_PLAYERS = 64
@@ -438,6 +439,7 @@ class Scratch(Record):
     filled_count: int
     filled: Annotated[list[Stack], SLOTS]
     blasted: Annotated[list[bool], 32 * 32 * 32]  # the cells that an explosion destroys
+    terrain: TerrainScratch
     light_queue: Annotated[list[I16], 16**3]  # see blocks/light.py
     light_distances: Annotated[list[U8], 16**3]
     widest: float  # of the sorted entities
@@ -467,9 +469,7 @@ class World(Record):
     events: Annotated[list[Event], POINTER]
     tables: Annotated[Tables, POINTER]
     scratch: Annotated[Scratch, POINTER]
-    palette_ids: Annotated[
-        list[U8], POINTER
-    ]  # in place of `blocks`: see blocks/palette.py
+    palette_ids: Annotated[list[U8], POINTER]  # in place of `blocks`: see blocks/palette.py
     has_palette_ids: bool
     is_paletted: bool
     header: Header

@@ -7,11 +7,12 @@ from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
-from gymcraft.world.state.records import NONE
+from gymcraft.world.state.records import NONE, PALETTE_SIZE, Palette
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
-from gymcraft.world.tables.schema import RowRange
+from gymcraft.world.tables.build import vanilla_tables
+from gymcraft.world.tables.schema import AIR, LAVA, SOLID, RowRange
 from gymcraft.world.worldgen import records as r
-from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, WOODS, Biome
+from gymcraft.world.worldgen.biomes import BIOME_KINDS, CLIMATES, HERDS, VEINS, WOODS, Biome, Vein
 from gymcraft.world.worldgen.blueprints import BlueprintCell, LegendEntry, StructurePiece
 from gymcraft.world.worldgen.structures import BIG_VILLAGE, SMALL_VILLAGE, STRUCTURE_KINDS, Structure
 
@@ -44,30 +45,62 @@ def terrain_rows(
 
 @functools.cache
 def _common_rows(rules: Rules) -> r.TerrainRows:
-    plain = ("bedrock", "deepslate", "stone", "sand", "sandstone", "gravel", "lava")
-    rows = r.TerrainRows(
-        grass=rules.state_of("grass_block"), **{name: rules.state_of(name) for name in plain}
-    )
+    rows = r.TerrainRows()
+    ids = _PaletteIds(rows.palette, rules)
+    rows.bedrock, rows.deepslate, rows.stone = map(ids.of_block, ("bedrock", "deepslate", "stone"))
+    rows.sand, rows.grass = map(ids.of_block, ("sand", "grass_block"))
+    _fill_columns(rows, ids)
     rows.peaks, rows.beach, rows.river = map(BIOMES.index, ("stony_peaks", "beach", "river"))
     rows.climates[:] = [BIOMES.index(name) for row in CLIMATES for name in row]
     rows.herds[:] = [rules.entities[name].id for name in HERDS]
     woody = [f"{wood}_{part}" for wood in WOODS for part in ("log", "leaves")] + ["cactus"]
     rows.tree_blocks[: len(woody)] = [rules.blocks[name].id for name in woody]
     rows.vein_count, rows.structure_count = len(VEINS), len(STRUCTURE_KINDS)
-    for index, v in enumerate(VEINS):
-        states = rules.state_of(v.block), rules.state_of(v.deep_block)
-        rows.veins[index] = r.VeinRow(*states, v.amount, v.blocks, v.radius, v.low, v.high, v.peaked)
-    templates = _Templates(rows, rules)
+    for index, vein in enumerate(VEINS):
+        rows.veins[index] = _vein_row(vein, ids)
+    templates = _Templates(rows, rules, ids)
     for index, name in enumerate(BIOMES[: len(BIOME_KINDS)]):
-        _fill_biome(rows.biomes[index], BIOME_KINDS[name], rules, templates)
+        _fill_biome(rows.biomes[index], BIOME_KINDS[name], ids, templates)
     for index, structure in enumerate(STRUCTURE_KINDS):
         rows.structures[index] = _structure_row(structure, templates)
+    _fill_ceilings(rows, ids)
     return rows
 
 
-def _fill_biome(row: r.BiomeRow, biome: Biome, rules: Rules, templates: "_Templates") -> None:
-    row.soil[:] = [rules.parse_state(block) for block in biome.soil]
-    cover = [state for block, count in biome.cover.items() for state in [rules.state_of(block)] * count]
+def _fill_columns(rows: r.TerrainRows, ids: "_PaletteIds") -> None:
+    def column(*bands: tuple[str, int]) -> list[int]:
+        """Each block fills the cells from the previous one up to, but not including, its y."""
+        cells: list[int] = []
+        for block, top in (*bands, ("air", r.BOTTOM + r.LAYERS)):
+            cells += [ids.of_block(block)] * (top - r.BOTTOM - len(cells))
+        return cells
+
+    rows.cave_column[:] = column(("lava", r.LAVA_LEVEL + 1))
+    for height, variants in enumerate(rows.bare_columns, r.LOWEST_GROUND):
+        for deep, cells in enumerate(variants, r.DEEPSLATE_LEVEL - 1):
+            rock = ("bedrock", r.BOTTOM + 1), ("deepslate", deep), ("stone", height)
+            cells[:] = column(*rock, ("water", r.WATER_LEVEL + 1))
+
+
+def _fill_ceilings(rows: r.TerrainRows, ids: "_PaletteIds") -> None:
+    """Plants and snow go, and what would fall hardens."""
+    flags = vanilla_tables().flags
+    for number, entry in enumerate(rows.palette.entries[: rows.palette.count]):
+        rows.ceilings[number] = number if flags[entry.state] & (SOLID | LAVA) else ids.of_block("air")
+    rows.ceilings[rows.sand], rows.ceilings[ids.of_block("gravel")] = ids.of_block("sandstone"), rows.stone
+
+
+def _vein_row(vein: Vein, ids: "_PaletteIds") -> r.VeinRow:
+    row = r.VeinRow(vein.amount, vein.blocks, vein.radius, vein.low, vein.high, vein.peaked)
+    row.replacements[:] = range(PALETTE_SIZE)
+    row.replacements[ids.of_block("stone")] = ids.of_block(vein.block)
+    row.replacements[ids.of_block("deepslate")] = ids.of_block(vein.deep_block)
+    return row
+
+
+def _fill_biome(row: r.BiomeRow, biome: Biome, ids: "_PaletteIds", templates: "_Templates") -> None:
+    row.soil[:] = [ids.of_block(block) for block in biome.soil]
+    cover = [number for block, count in biome.cover.items() for number in [ids.of_block(block)] * count]
     row.cover[: len(cover)] = cover
     row.tree_chance = biome.tree_chance
     for index, tree in zip(range(r.TREE_CHOICES), itertools.cycle(biome.trees)):
@@ -93,11 +126,28 @@ def _cells(pieces: tuple[StructurePiece, ...]) -> list[BlueprintCell]:
     return sorted((spot for piece in pieces for spot in piece.spots()), key=lambda spot: bool(spot.mark.mob))
 
 
+class _PaletteIds:
+    """Adds each block state to a palette once, starting with air."""
+
+    def __init__(self, palette: Palette, rules: Rules) -> None:
+        self._palette, self._rules = palette, rules
+        self._ids: dict[int, int] = {}
+        self.of_state(AIR)
+
+    def of_state(self, state: int) -> int:
+        number = self._ids.setdefault(state, len(self._ids))
+        self._palette.entries[number].state, self._palette.count = state, len(self._ids)
+        return number
+
+    def of_block(self, block: str) -> int:
+        return self.of_state(self._rules.parse_state(block))
+
+
 class _Templates:
     """Adds each template, and each legend entry that it uses, to the rows once."""
 
-    def __init__(self, rows: r.TerrainRows, rules: Rules) -> None:
-        self._rows, self._rules = rows, rules
+    def __init__(self, rows: r.TerrainRows, rules: Rules, ids: _PaletteIds) -> None:
+        self._rows, self._rules, self._ids = rows, rules, ids
         self._numbers: dict[tuple[StructurePiece, ...], int] = {(): 0}
         self._marks: dict[tuple[LegendEntry, int], int] = {}
         self._loot_count = 0
@@ -124,7 +174,8 @@ class _Templates:
             return
         row.kind = r.STOCKED if mark.loot else r.FOLIAGE if mark.yields else r.BLOCK
         state = rules.parse_state(mark.block)
-        row.subject[:] = [Transform((turns + more) % 4).of_state(rules, state) for more in range(4)]
+        turned = [Transform((turns + more) % 4).of_state(rules, state) for more in range(4)]
+        row.subject[:] = [self._ids.of_state(each) for each in turned]
         row.loot = RowRange(self._loot_count, self._loot_count + len(mark.loot))
         for index, (item, *numbers) in enumerate(mark.loot, self._loot_count):
             self._rows.loot[index] = r.LootRow(rules.items[item].id, *numbers)

@@ -3,7 +3,7 @@
 from gymcraft.jit.decorators import kernel, rare_entry
 from gymcraft.world.blocks.containers import container_at
 from gymcraft.world.blocks.get_block import cell_index, flags_at, state_at
-from gymcraft.world.blocks.palette import put_state, state_in
+from gymcraft.world.blocks.palette import set_palette, store_whole_states
 from gymcraft.world.entities.lifecycle import spawn
 from gymcraft.world.physics.movement import update_touching
 from gymcraft.world.physics.travel import RESTING_VY
@@ -11,6 +11,7 @@ from gymcraft.world.state.records import NONE, World
 from gymcraft.world.state.rng import jitter, next_float, next_int
 from gymcraft.world.state.terrain_info import MAX_SITES, TerrainSite
 from gymcraft.world.tables.schema import AIR, SOLID, RowRange
+from gymcraft.world.worldgen.ground import build_ground, natural_biome, natural_height
 from gymcraft.world.worldgen.ores_and_caves import carve_caves, place_veins
 from gymcraft.world.worldgen.records import (
     FOLIAGE,
@@ -25,9 +26,7 @@ from gymcraft.world.worldgen.records import (
 )
 from gymcraft.world.worldgen.surface import (
     biome_at,
-    build_surface,
     clearance,
-    natural_column,
     random_column,
     scaled_count,
     surface_height,
@@ -55,8 +54,8 @@ def _choose_seed(w: World, rows: TerrainRows) -> None:
     """Tries terrain seeds until the origin is at start height and not sand, so little needs levelling."""
     while True:
         w.header.land.seed = next_int(w, 0, 1 << 52)
-        height, biome = natural_column(w.header.land, rows, 0, 0)
-        if height == START_LEVEL and rows.biomes[biome].soil[0] != rows.sand:
+        is_level = natural_height(w, 0, 0) == START_LEVEL
+        if is_level and rows.biomes[natural_biome(w, rows, 0, 0)].soil[0] != rows.sand:
             return
 
 
@@ -66,8 +65,8 @@ def _site_penalty(w: World, rows: TerrainRows, row: StructureRow, x: int, y: int
     worst, reach = 0, row.radius + GAP
     for corner in range(4):
         cx, cz = x + reach * (corner % 2 * 2 - 1), z + reach * (corner // 2 * 2 - 1)
-        worst = max(worst, abs(natural_column(w.header.land, rows, cx, cz)[0] - y))
-    return worst + (0 if row.biomes >> natural_column(w.header.land, rows, x, z)[1] & 1 else _UNEVEN + 1)
+        worst = max(worst, abs(natural_height(w, cx, cz) - y))
+    return worst + (0 if row.biomes >> natural_biome(w, rows, x, z) & 1 else _UNEVEN + 1)
 
 
 @kernel
@@ -79,7 +78,7 @@ def _place_structure(w: World, rows: TerrainRows, row: StructureRow, guaranteed:
         if room < (GAP if guaranteed else 2 * GAP):
             continue
         rise = min(room // 3, 6)  # gentle enough to walk up from the next site
-        y = min(max(natural_column(w.header.land, rows, x, z)[0], WATER_LEVEL + 3), START_LEVEL + rise)
+        y = min(max(natural_height(w, x, z), WATER_LEVEL + 3), START_LEVEL + rise)
         if row.buried or _site_penalty(w, rows, row, x, y, z) <= _UNEVEN + attempt // (2 * _TRIES):
             site = _add_site(
                 w, x, next_int(w, 14, 42) if row.buried else y, z, row.radius, 0 if row.buried else 11
@@ -94,11 +93,7 @@ def _place_pond(w: World, rows: TerrainRows) -> None:
     least, best_x, best_z = 1e9, 0, 0
     for _ in range(2 * _TRIES):
         x, z = random_column(w, 2)
-        cost = (
-            natural_column(w.header.land, rows, x, z)[0]
-            + 4 * max(0, 13 - clearance(w, x, z, False))
-            + next_float(w)
-        )
+        cost = natural_height(w, x, z) + 4 * max(0, 13 - clearance(w, x, z, False)) + next_float(w)
         cost += 0.5 * max(0, abs(x) + abs(z) - 40)
         if cost < least:
             least, best_x, best_z = cost, x, z
@@ -142,12 +137,12 @@ def place_template(w: World, rows: TerrainRows, template: int, x: int, y: int, z
         cell = rows.cells[place]
         cx, cy, cz = x + cell.dx * cos - cell.dz * sin, y + cell.dy, z + cell.dx * sin + cell.dz * cos
         mark, index = rows.marks[cell.mark], cell_index(w, cx, cy, cz)
-        if index == NONE or (mark.kind == FOLIAGE and state_in(w, index) != AIR):
+        if index == NONE or (mark.kind == FOLIAGE and w.palette_ids[index] != AIR):
             continue
         if mark.kind == MOB:
             spawn(w, mark.subject[0], cx + 0.5, cy, cz + 0.5)
         else:
-            put_state(w, index, mark.subject[turns])
+            w.palette_ids[index] = mark.subject[turns]
             if mark.kind == STOCKED:
                 _fill_chest(w, rows, mark.loot, cx, cy, cz)
 
@@ -159,7 +154,7 @@ def _open_ground(w: World, x: int, z: int, soil: int, headroom: int) -> int:
     for dy in range(headroom):
         if flags_at(w, x, y + dy, z) & SOLID:
             return NONE
-    return y if state_at(w, x, y - 1, z) == soil else NONE
+    return y if state_at(w, x, y - 1, z) == w.palette.entries[soil].state else NONE
 
 
 @kernel
@@ -219,8 +214,9 @@ def generate_terrain(w: World, rows: TerrainRows) -> None:
     """Fills a world of `terrain_box`'s shape, whose header is fresh and whose players are at the origin."""
     land = w.header.land
     land.tree_blocks = rows.tree_blocks
+    set_palette(w, rows.palette)
     _plan_sites(w, rows)
-    build_surface(w, rows)
+    build_ground(w, rows)
     place_veins(w, rows)
     carve_caves(w, rows)
     for index in range(land.site_count):
@@ -233,3 +229,5 @@ def generate_terrain(w: World, rows: TerrainRows) -> None:
         body = w.entities[w.header.players[number].entity]
         update_touching(w, body)
         body.on_ground, body.vy = True, RESTING_VY
+    if not w.has_palette_ids:
+        store_whole_states(w)

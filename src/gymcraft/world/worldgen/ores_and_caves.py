@@ -2,16 +2,27 @@
 
 import math
 
+import numpy as np
+
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.blocks.get_block import cell_index, state_at
-from gymcraft.world.blocks.palette import put_state, state_in
+from gymcraft.jit.words import EVERY_BYTE, equal_bytes, load_word, store_word
+from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
-from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.records import World
 from gymcraft.world.state.rng import jitter, next_float, next_int
-from gymcraft.world.tables.schema import AIR, SOLID, STEP_X, STEP_Y, STEP_Z
-from gymcraft.world.worldgen.records import BOTTOM, LAVA_LEVEL, LAYERS, WATER_LEVEL, TerrainRows, VeinRow
-from gymcraft.world.worldgen.surface import (
+from gymcraft.world.state.terrain_scratch import MAX_BALLS
+from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z
+from gymcraft.world.worldgen.chords import add_ball, measure_chords, word_over
+from gymcraft.world.worldgen.records import (
+    BOTTOM,
+    LAVA_LEVEL,
+    LAYERS,
     LOWEST_GROUND,
+    WATER_LEVEL,
+    TerrainRows,
+    VeinRow,
+)
+from gymcraft.world.worldgen.surface import (
     clearance,
     random_column,
     scaled_count,
@@ -22,44 +33,42 @@ TUNNELS = 9.0
 ENTRANCES = 2.5
 _ROOF = LOWEST_GROUND - 6  # what is carved under this meets no soil or water
 _STRIDE = 1.5
+_STEPS = np.array([STEP_X, STEP_Y, STEP_Z])  # indexing a tuple would branch
 
 
 @kernel
-def _replace_stone(w: World, rows: TerrainRows, index: int, vein: VeinRow) -> None:
-    state = state_in(w, index)
-    put_state(
-        w, index, vein.state if state == rows.stone else vein.deep_state if state == rows.deepslate else state
-    )
+def _blend(word: int, other: int, mask: int) -> int:
+    return word ^ (word ^ other) & mask
 
 
 @kernel
-def _grow_ore(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
+def _grow_ore(w: World, vein: VeinRow, x: int, y: int, z: int) -> None:
     """A random walk that never steps straight back."""
+    area, ids, size = w.header.area, w.palette_ids, w.header.area.size_x
+    i, layer, j = x - area.x, y - BOTTOM, z - area.z
     side, steps = 0, next_int(w, 0, 1 << 52)  # two random bits for each step
     for _ in range(next_int(w, (vein.blocks + 1) // 2, vein.blocks * 3 // 2)):
-        index = cell_index(w, x, y, z)
-        if index != NONE:
-            _replace_stone(w, rows, index, vein)
+        if 0 <= i < size and 0 <= j < size and 0 <= layer < LAYERS:
+            index = (i * size + j) * LAYERS + layer
+            ids[index] = vein.replacements[ids[index]]
         side, steps = ((side & 6) + 2 + (steps & 3)) % 6, steps >> 2
-        x, y, z = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
-
-
-@kernel
-def _chord(dx: float, dz: float, y: float, radius: float) -> tuple[int, int]:
-    """The layers that a flattened ball takes in one column, as a range. Bedrock is left out."""
-    half = 0.8 * math.sqrt(max(0.0, radius * radius - dx * dx - dz * dz))
-    return max(int(y - BOTTOM - half + 0.5), 2), min(int(y - BOTTOM + half + 0.5), LAYERS - 1)
+        i, layer, j = i + _STEPS[0, side], layer + _STEPS[1, side], j + _STEPS[2, side]
 
 
 @kernel
 def _grow_pocket(w: World, rows: TerrainRows, vein: VeinRow, x: int, y: int, z: int) -> None:
-    radius, lean = vein.radius * (0.7 + 0.5 * next_float(w)), jitter(w, 0.5)
-    for dx in range(-int(radius), int(radius) + 1):
-        for dz in range(-int(radius), int(radius) + 1):
-            column = cell_index(w, x + dx, BOTTOM, z + dz)
-            low, high = _chord(dx, dz, y + lean * (dx + dz), radius)
-            for layer in range(low, 0 if column == NONE else high):
-                _replace_stone(w, rows, column + layer, vein)
+    chords, ids = w.scratch.terrain.chords, w.palette_ids
+    chords.count = 0
+    add_ball(w, x, y, z, vein.radius * (0.7 + 0.5 * next_float(w)), jitter(w, 0.5))
+    measure_chords(chords)
+    stone, in_stone = rows.stone * EVERY_BYTE, vein.replacements[rows.stone] * EVERY_BYTE
+    deepslate, in_deepslate = rows.deepslate * EVERY_BYTE, vein.replacements[rows.deepslate] * EVERY_BYTE
+    for index in range(chords.count):
+        first, mask = word_over(chords.lows[index], chords.highs[index])
+        at = chords.columns[index] * LAYERS + first
+        cells = load_word(ids, at)
+        changed = _blend(cells, in_stone, equal_bytes(cells, stone) & mask)
+        store_word(ids, at, _blend(changed, in_deepslate, equal_bytes(cells, deepslate) & mask))
 
 
 @kernel
@@ -72,37 +81,37 @@ def place_veins(w: World, rows: TerrainRows) -> None:
             if vein.peaked:
                 y = (y + next_int(w, vein.low, vein.high) + 1) // 2
             if vein.blocks:
-                _grow_ore(w, rows, vein, x, y, z)
+                _grow_ore(w, vein, x, y, z)
             else:
                 _grow_pocket(w, rows, vein, x, y, z)
 
 
 @kernel
-def _is_by_water(w: World, x: int, z: int) -> bool:
+def _must_keep_roof(w: World, column: int) -> bool:
+    """Whether a column is by water or near a site."""
+    area = w.header.area
+    x, z = area.x + column // area.size_z, area.z + column % area.size_z
     for side in range(1, 6):
         if state_at(w, x + STEP_X[side], WATER_LEVEL, z + STEP_Z[side]) == w.tables.water:
             return True
-    return False
+    return clearance(w, x, z, False) < 4
 
 
 @kernel
-def _carve_sphere(w: World, rows: TerrainRows, x: float, y: float, z: float, radius: float) -> None:
-    """Carves a sphere, and leaves nothing that would flow or fall."""
-    for cx in range(math.ceil(x - radius), math.ceil(x + radius)):
-        for cz in range(math.ceil(z - radius), math.ceil(z + radius)):
-            column = cell_index(w, cx, BOTTOM, cz)
-            low, high = _chord(cx - x, cz - z, y, radius)
-            if high > _ROOF - BOTTOM and (_is_by_water(w, cx, cz) or clearance(w, cx, cz, False) < 4):
-                high = _ROOF - BOTTOM
-            if column == NONE or low >= high:
-                continue
-            for layer in range(low, high):
-                put_state(w, column + layer, rows.lava if layer <= LAVA_LEVEL - BOTTOM else AIR)
-            above = state_in(w, column + high)
-            if above == rows.sand or above == rows.gravel:
-                put_state(w, column + high, rows.sandstone if above == rows.sand else rows.stone)
-            elif above != rows.lava and not w.tables.flags[above] & SOLID:
-                put_state(w, column + high, AIR)  # a plant or snow
+def _carve_chords(w: World, rows: TerrainRows) -> None:
+    """Leaves nothing that would flow or fall."""
+    chords, ids = w.scratch.terrain.chords, w.palette_ids
+    measure_chords(chords)
+    for index in range(chords.count):
+        bottom, low, high = chords.columns[index] * LAYERS, chords.lows[index], chords.highs[index]
+        if high > _ROOF - BOTTOM and _must_keep_roof(w, chords.columns[index]):
+            high = max(low, _ROOF - BOTTOM)
+        first, mask = word_over(low, high)
+        above = ids[bottom + high]
+        ceiling = rows.ceilings[above]
+        cells = _blend(load_word(ids, bottom + first), load_word(rows.cave_column, first), mask)
+        store_word(ids, bottom + first, cells)
+        ids[bottom + high] = ceiling if low < high else above
 
 
 @kernel
@@ -110,9 +119,10 @@ def _carve_tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, lev
     """Winds from a point towards a level, no steeper than one can walk, and then along it."""
     area, heading, bend = w.header.area, jitter(w, math.pi), 0.0
     width, phase, climb = 1.9 + 0.7 * next_float(w), jitter(w, math.pi), 0.0
-    for step in range(next_int(w, 35, 65)):
+    w.scratch.terrain.chords.count = 0
+    for step in range(next_int(w, 35, MAX_BALLS)):
         swell = max(0.0, sin_cos(math.degrees(phase + 0.17 * step))[0])
-        _carve_sphere(w, rows, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0))
+        add_ball(w, x, y, z, width + (1.8 * swell**4 if y < _ROOF - 4 else 0.0), 0.0)
         bend = 0.75 * bend + jitter(w, 0.22)
         climb = 0.8 * climb + jitter(w, 0.25)
         heading += bend
@@ -121,6 +131,7 @@ def _carve_tunnel(w: World, rows: TerrainRows, x: float, y: float, z: float, lev
         sin, cos = sin_cos(math.degrees(heading))
         x, z = x + _STRIDE * cos, z + _STRIDE * sin
         y += min(max(climb + 0.08 * (level - y), -0.9), 0.9)
+    _carve_chords(w, rows)
 
 
 @kernel
