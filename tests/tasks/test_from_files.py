@@ -16,8 +16,10 @@ import gymcraft
 from gymcraft.agents import Planner
 from gymcraft.arrays import ArrayVectorEnv
 from gymcraft.formats import snbt
+from gymcraft.rules import vanilla
 from gymcraft.runs import Setup, play
 from gymcraft.tasks import Fill, Give, Surround, check_task, from_save, from_structure, goal
+from gymcraft.tasks.task_state import TaskState
 
 pytestmark = pytest.mark.filterwarnings("ignore:unknown blocks")
 
@@ -113,6 +115,24 @@ def test_a_vector_env_restarts_in_the_save_and_can_be_copied(save):
     assert truncated.all() and not np.array_equal(observation["blocks"], first["blocks"])
     for each in (copy.deepcopy(envs), envs):
         assert_same(each.step(forward)[0], first)
+
+
+@pytest.mark.parametrize("count", [10, 252, 300])  # the palette holds them, overflows in the reset, or cannot
+def test_the_worlds_of_a_batch_get_every_block_of_a_structure(tmp_path, count):
+    names = [block.name for block in vanilla().blocks if block.name.endswith(("_slab", "_stairs", "_wall"))]
+    states = [f"{name}[waterlogged={is_wet}]" for name in names for is_wet in ("true", "false")]
+    states += [f"note_block[note={note}]" for note in range(25)]
+    blocks = {(at % 20, 0, at // 20): state for at, state in enumerate(states[:count])}
+    file = structure_file(tmp_path / "samples.nbt", (20, 1, 15), blocks)
+    task = task_in(from_structure(file, Fill("gold_block", (-2, 0, -2), (-3, 1, -3))))
+    single, envs = TaskState(task, task.read_options({})), ArrayVectorEnv(task, num_envs=2)
+    single.start(0)
+    assert len(np.unique(single.level.blocks)) == count + 5  # with air, three of the ground, and the gold
+    for _ in range(2):
+        envs.reset(seed=0)
+        for level in envs._worlds.levels:
+            assert np.array_equal(level.blocks, single.level.blocks)
+            assert level.world.is_paletted == (count == 10)
 
 
 def test_a_structure_stands_on_grass(tmp_path):

@@ -1,19 +1,22 @@
 import functools
+import hashlib
 import os
 from collections import Counter
 
 import numpy as np
 import pytest
-from support.terrain import generated
+from support.terrain import empty_level, generated
 
 from gymcraft.jit.decorators import rare_entry
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.state.records import World
+from gymcraft.world.state.records import PALETTE_SIZE, World
 from gymcraft.world.state.terrain_info import BIOMES, STRUCTURES
+from gymcraft.world.state.terrain_scratch import MAX_RADIUS
 from gymcraft.world.tables.schema import DANGEROUS, LAVA, SOLID, WATER
 from gymcraft.world.worldgen import surface_height, terrain_box, terrain_rows
+from gymcraft.world.worldgen.biomes import VEINS
 
 SEEDS = range(int(os.environ.get("GYMCRAFT_TERRAIN_SEEDS", "12")))
 SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1)]
@@ -79,6 +82,25 @@ def test_a_seed_gives_one_world_whatever_was_there_before():
     assert everything(used) != everything(generated(1))
     used.blocks[...] = vanilla().state_of("lava")
     assert everything(generated(1, level=used)) == everything(generated(1))
+
+
+@pytest.mark.parametrize(
+    ("size", "digest"), [(33, "425f3b696dfb"), (64, "0b852cd6a330"), (256, "d3ad62b12939")]
+)
+def test_seeds_give_the_blocks_that_the_baselines_were_measured_on(size, digest):
+    levels = (generated(seed, size, village=seed % 2 == 0) for seed in range(512 // size))
+    assert hashlib.sha256(b"".join(level.blocks.tobytes() for level in levels)).hexdigest()[:12] == digest
+
+
+def test_a_paletted_world_gets_the_same_terrain_and_keeps_most_of_its_palette():
+    paletted = empty_level(palette_ids=np.full(64 * 96 * 64, 255, np.uint8))
+    for seed in range(3):
+        assert everything(generated(seed, level=paletted)) == everything(generated(seed))
+        assert paletted.world.is_paletted and paletted.world.palette.count < PALETTE_SIZE / 2
+
+
+def test_no_pocket_is_too_large_for_the_generator():
+    assert 1.2 * max(vein.radius for vein in VEINS) <= MAX_RADIUS
 
 
 @pytest.mark.parametrize("seed", SEEDS)
