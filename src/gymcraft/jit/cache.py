@@ -37,10 +37,8 @@ def cached(
     name: str, sources: Iterable[bytes], make: Callable[[], bytes], on_miss: Callable[[], None] = lambda: None
 ) -> bytes:
     """The result of `make` for these sources. If several processes ask, one makes it and the rest wait."""
-    digest = xxh3_64_digest(b"\0".join(sources)).hex()
-    file = _folder() / f"{name}-{digest}.bin"
+    file = _file(name, sources)
     if (data := _read(file)) is not None:
-        _mark_used(file)
         return data
     from filelock import FileLock  # slow to import, and most runs never need it
 
@@ -60,6 +58,23 @@ def cached(
         return data
 
 
+def read(name: str, sources: Iterable[bytes]) -> bytes | None:
+    return _read(_file(name, sources))
+
+
+def write(name: str, sources: Iterable[bytes], data: bytes) -> None:
+    """For hundreds of small files, so with no lock and no flush. A torn file fails its checksum."""
+    file = _file(name, sources)
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(xxh3_64_digest(data) + data)
+
+
+def _file(name: str, sources: Iterable[bytes]) -> Path:
+    digest = xxh3_64_digest(b"\0".join(sources)).hex()
+    return _folder() / f"{name}-{digest}.bin"
+
+
 def _folder() -> Path:
     chosen = os.environ.get("GYMCRAFT_CACHE", "").strip()
     return Path(chosen).expanduser() if chosen else user_cache_path("gymcraft", appauthor=False)
@@ -70,6 +85,7 @@ def _read(file: Path) -> bytes | None:
         content = file.read_bytes()
     except OSError:
         return None
+    _mark_used(file)
     data = content[_CHECKSUM_SIZE:]
     return data if content[:_CHECKSUM_SIZE] == xxh3_64_digest(data) else None
 

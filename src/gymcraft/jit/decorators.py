@@ -9,19 +9,21 @@ import functools
 import gc
 import inspect
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from numba import types
 from numba.extending import typeof_impl
+from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from gymcraft.jit.cache import cached, package_files
-from gymcraft.jit.fingerprint import fingerprint
-from gymcraft.jit.linker import compile_entry, compile_inner, dump_entry, load_entry, toolchain
+from gymcraft.jit import cache
+from gymcraft.jit.fingerprint import dependencies, fingerprint
+from gymcraft.jit.line_tables import LINE_TABLES
+from gymcraft.jit.linker import MachineCode, link, toolchain
+from gymcraft.jit.lowering import compile_kernel, compile_wrapper, declare_kernel
 from gymcraft.jit.structs import CHECK_BOUNDS, kernel_type
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 
 _entries: list["_Entry"] = []
@@ -46,52 +48,107 @@ class _Kernel:
         self.function = function
         self.py_func = function  # as on Numba's own dispatchers; `fingerprint` recognises a kernel by it
 
+    @functools.cached_property
     def signature(self) -> Any:
         *arguments, result = map(_numba_type, inspect.get_annotations(self.function).values())
         return result(*arguments)
 
     @functools.cached_property
-    def inner(self) -> Any:
-        gc.collect(1)  # the compiler's reference cycles would otherwise grow to tens of megabytes
-        return compile_inner(self.function, self.signature(), _OPTIONS)
+    def symbol(self) -> str:
+        """Its name in bitcode and its key in the cache, mangled as in C++."""
+        name, digest = self.function.__name__, xxh3_64_hexdigest(_compiler_version() + fingerprint(self))
+        return f"_ZN{len(name)}{name}17h{digest}E"
+
+    @functools.cached_property
+    def declaration(self) -> Any:
+        return declare_kernel(self.symbol, self.signature)
+
+    def bitcode(self) -> bytes:
+        name, key = self.function.__name__, [b"bitcode", self.symbol.encode()]
+        bitcode = cache.read(name, key)
+        if bitcode is None:
+            bitcode = compile_kernel(self.function, self.symbol, self.signature, isinstance(self, _Inlined))
+            cache.write(name, key, bitcode)
+        return bitcode
 
 
 class _Inlined(_Kernel):
-    @functools.cached_property
-    def inner(self) -> Any:
-        return compile_inner(self.function, self.signature(), {**_OPTIONS, "forceinline": True})
+    pass
 
 
 @typeof_impl.register(_Kernel)  # type: ignore[untyped-decorator]
 def _typeof(value: _Kernel, context: Any) -> Any:
-    return value.inner
+    return value.declaration
 
 
 class _Entry(_Kernel):
-    _result: Any = None  # owns the machine code
+    machine_code: MachineCode | None = None
 
     @functools.cached_property
     def compiled(self) -> Any:
-        """The machine code's entry point, which skips Numba's slow dispatch on argument types."""
-        self.signature()  # registers the record classes that the machine code links to
-        key = [_compiler_version(), fingerprint(self)]
-        data = cached(self.function.__name__, key, self._compile, _notify_compiling)
-        self._result = self._result or load_entry(data)
-        return self._result.entry_point
-
-    def _compile(self) -> bytes:
-        gc.collect()
-        self._result = compile_entry(self.function, self.signature(), _OPTIONS)
-        return dump_entry(self._result)
+        _load([self])
+        assert self.machine_code
+        return self.machine_code.entry_point(self.function, self.symbol, self.signature)
 
     # A property, so that a call goes straight to the machine code, with no Python function in between.
     __call__ = property(operator.attrgetter("compiled"))
 
 
+def _load(entries: Iterable[_Entry]) -> None:
+    """Gives the entries their machine code. Those that the cache lacks are compiled into one object file.
+
+    The kernels that they share are then optimised once. For each entry, the cache notes the file that has it.
+    """
+    missing = []
+    read_object_file = functools.cache(lambda key: cache.read("code", [key]))
+    for each in entries:
+        if not each.machine_code:
+            key = cache.read(each.function.__name__, [each.symbol.encode()])
+            if key and (object_file := read_object_file(key)):
+                each.machine_code = _machine_code(object_file)
+            else:
+                missing.append(each)
+    if not missing:
+        return
+    key = " ".join(sorted(each.symbol for each in missing)).encode()
+    for each in missing:
+        cache.write(each.function.__name__, [each.symbol.encode()], key)
+    object_file = cache.cached("code", [key], lambda: _compile(missing), _notify_compiling)
+    for each in missing:
+        each.machine_code = _machine_code(object_file)
+
+
+_machine_code = functools.cache(MachineCode)
+
+
+def _compile(entries: list[_Entry]) -> bytes:
+    kernels = {each.symbol: each for each in dependencies(*entries) if isinstance(each, _Kernel)}
+    modules = []
+    with _collecting_by_hand():
+        for each in kernels.values():
+            modules.append(each.bitcode())
+            gc.collect(0)
+        modules += [compile_wrapper(each.function, each.symbol, each.signature) for each in entries]
+    return link(modules, [each.symbol for each in entries])
+
+
+@contextlib.contextmanager
+def _collecting_by_hand() -> Iterator[None]:
+    """All that a kernel's compilation allocates lives until its end, so an earlier collection is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @functools.cache
 def _compiler_version() -> bytes:
     """What the machine code depends on besides the kernels: this folder, the toolchain and the options."""
-    return b"\0".join([*package_files("jit/*.py"), f"{toolchain()} {CHECK_BOUNDS}".encode()])
+    options = f"{toolchain()} {CHECK_BOUNDS} {LINE_TABLES}"
+    return xxh3_64_digest(b"\0".join([*cache.package_files("jit/*.py"), options.encode()]))
 
 
 def kernel(function: _F) -> _F:
@@ -121,9 +178,15 @@ def entry_on_demand(function: _F) -> _F:
     return cast(_F, _Entry(function))
 
 
-def compile_all(*, rare: bool) -> None:
-    """Compiles or loads the entries imported so far, so that no later call waits for the compiler."""
-    for each in [*_entries, *_rare_entries] if rare else _entries:
+def compile_all(*, rare: bool, also: Iterable[object] = ()) -> None:
+    """Compiles or loads the entries imported so far, so that no later call waits for the compiler.
+
+    Any entries in `also` are included, whatever their kind.
+    """
+    chosen = [*_entries, *(_rare_entries if rare else ()), *also]
+    entries = dict.fromkeys(each for each in chosen if isinstance(each, _Entry))
+    _load(entries)
+    for each in entries:
         each.compiled  # noqa: B018
 
 

@@ -16,21 +16,25 @@ from typing import Any, get_args
 
 import numpy as np
 
+from gymcraft.jit.line_tables import LINE_TABLES
 from gymcraft.jit.structs import Record
 
 _LITERALS = (int, float, complex, str, bytes, frozenset, range, slice, enum.Enum, np.generic, np.dtype)
 
 
 def fingerprint(kernel: Any) -> bytes:
-    descriptions, pending, seen = [], [kernel], {kernel}
-    while pending:
-        description, references = _describe_definition(pending.pop())
-        descriptions.append(description)
-        for reference in references:
+    return "\n".join(_describe_definition(each)[0] for each in dependencies(kernel)).encode()
+
+
+def dependencies(*kernels: Any) -> list[Any]:
+    """These kernels, and every kernel and record class that they reach."""
+    found, seen = list(kernels), set(kernels)
+    for definition in found:  # which grows meanwhile
+        for reference in _describe_definition(definition)[1]:
             if reference not in seen:
                 seen.add(reference)
-                pending.append(reference)
-    return "\n".join(descriptions).encode()
+                found.append(reference)
+    return found
 
 
 @functools.cache
@@ -42,6 +46,8 @@ def _describe_definition(definition: Any) -> tuple[str, list[Any]]:
     else:
         function = definition.py_func
         parts = [definition, type(definition), *function.__annotations__.values()]
+        if LINE_TABLES:
+            parts += [function.__code__.co_firstlineno, function.__code__.co_linetable]
         parts += [cell.cell_contents for cell in function.__closure__ or ()]
         parts += _code_parts(function.__code__, function.__globals__, function.__doc__)
     references: list[Any] = []

@@ -1,80 +1,80 @@
-"""Makes LLVM optimise each kernel once, as part of the entry that calls it.
+"""Links kernels' bitcode, optimises it as a whole, and loads the machine code.
 
 By default Numba optimises and emits every function together with all that it calls, so a deep tree of
-small kernels is compiled many times over. This module relies on Numba's private API, which is why
-pyproject.toml caps Numba's version.
+small kernels is compiled many times over.
 """
 
-import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import llvmlite
 import numba
 import numpy as np
 from llvmlite import binding
-from numba import types
-from numba.core import compiler, serialize
-from numba.core.codegen import JITCodeLibrary
+from numba import _dynfunc
+from numba.core import codegen, itanium_mangler
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.environment import Environment
 from numba.core.registry import cpu_target
-from numba.core.typing import make_concrete_template
+
+from gymcraft.jit.lowering import environment_symbol
+from gymcraft.jit.structs import class_symbols
+
+_LINKED_AT_ONCE = 16
 
 
-class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout  # the passes over the whole module do all the rest
-
-    def _optimize_final_module(self) -> None:
+def link(modules: Sequence[bytes], entries: Sequence[str]) -> bytes:
+    """An object file that exports the wrappers of the entries with these symbols."""
+    exported = set(map(_wrapper_symbol, entries))
+    with global_compiler_lock, binding.create_context() as context, _merge(modules, context) as module:
         # With internal linkage LLVM inlines more and drops Numba's error codes, which is a fifth faster.
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
+        for function in module.functions:
+            if not function.is_declaration and function.name not in exported:
                 function.linkage = binding.Linkage.internal
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
-
-    def add_linking_library(self, library: Any) -> None:
-        super().add_linking_library(library)
-        if isinstance(library, _InnerLibrary):
-            # The linker drops what nothing calls yet, so a callee must come after all its callers.
-            needed = [*self._linking_libraries, *library._linking_libraries]
-            self._linking_libraries: list[Any] = list(dict.fromkeys(reversed(needed)))[::-1]
+        generator = cpu_target.target_context.codegen()
+        with generator._pass_builder() as builder, builder.getModulePassManager() as passes:
+            passes.run(module, builder)
+        return bytes(generator._tm.emit_object(module))
 
 
-class _InnerLibrary(_EntryLibrary):
-    def finalize(self) -> None:
-        self._finalized = True
-        self._bitcode = super()._get_module_for_linking().as_bitcode()  # a tenth of the modules' size
-        self._final_module = self._shared_module = None
-
-    def _get_module_for_linking(self) -> Any:
-        return binding.parse_bitcode(self._bitcode)
-
-
-class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+def _merge(modules: Sequence[bytes], context: Any) -> Any:
+    """In groups, because each link takes time in proportion to all that has been linked before."""
+    if len(modules) == 1:
+        return binding.parse_bitcode(modules[0], context)
+    size = -(-len(modules) // _LINKED_AT_ONCE)
+    merged = _merge(modules[:size], context)
+    for start in range(size, len(modules), size):
+        merged.link_in(_merge(modules[start : start + size], context))
+    return merged
 
 
-def compile_entry(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """Compiles to machine code, which Python calls through the result's `entry_point`."""
-    dispatcher = numba.njit(signature, nogil=True, pipeline_class=_EntryCompiler, **options)(function)
-    return dispatcher.overloads[signature.args]
+class MachineCode:
+    """A loaded object file. Each has an engine of its own, so that several may define the same symbol."""
+
+    def __init__(self, object_file: bytes) -> None:
+        self.object_file = object_file
+        with global_compiler_lock:
+            cpu_target.target_context  # registers the symbols of Numba's runtime  # noqa: B018
+            self._generator = codegen.JITCPUCodegen("gymcraft")
+            self.engine = self._generator._engine._ee
+            self.engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
+            self.engine.finalize_object()
+        self._environment = Environment({})
+
+    def entry_point(self, function: Callable[..., Any], symbol: str, signature: Any) -> Any:
+        """A built-in function, which skips Numba's slow dispatch on argument types."""
+        with global_compiler_lock:
+            variables = {environment_symbol(symbol): self._environment, **class_symbols(signature.args)}
+            for name, value in variables.items():
+                self._generator.set_env(name, value)
+            address = self.engine.get_function_address(_wrapper_symbol(symbol))
+        module = sys.modules[__name__]
+        return _dynfunc.make_function(module, function.__name__, "", address, self._environment, self)
 
 
-def dump_entry(result: Any) -> bytes:
-    """Numba's own cache is keyed on a file's path and date, so each install would compile again."""
-    if result.library.has_dynamic_globals:
-        raise TypeError(f"{result.fndesc.qualname} holds an address, such as that of a large global array")
-    return bytes(serialize.dumps(result._reduce()))
-
-
-def load_entry(data: bytes) -> Any:
-    with global_compiler_lock:
-        return compiler.CompileResult._rebuild(cpu_target.target_context, *pickle.loads(data))
+def _wrapper_symbol(symbol: str) -> str:
+    return str(itanium_mangler.prepend_namespace(symbol, ns="cpython"))
 
 
 def toolchain() -> str:
@@ -83,17 +83,3 @@ def toolchain() -> str:
         machine = cpu_target.target_context.codegen().magic_tuple()
     versions = f"{numba.__version__} {llvmlite.__version__} {np.__version__}"
     return f"{sys.implementation.cache_tag} {versions} {machine}"
-
-
-def compile_inner(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """Compiles to LLVM IR only. Returns the Numba type through which other kernels call the function."""
-    flags = compiler.Flags()
-    cpu_target.options.parse_as_flags(flags, {**options, "nopython": True, "no_cpython_wrapper": True})
-    flags.no_compile = True
-    typing, target = cpu_target.typing_context, cpu_target.target_context
-    library = _InnerLibrary(target.codegen(), function.__qualname__)
-    result = compiler.compile_extra(
-        typing, target, function, signature.args, signature.return_type, flags, {}, library
-    )
-    target.insert_user_function(function, result.fndesc, [library])
-    return types.Function(make_concrete_template(function.__qualname__, function, [signature]))

@@ -12,10 +12,11 @@ import functools
 import mmap
 import operator
 import os
+from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
@@ -94,12 +95,16 @@ def is_zero(data: Any) -> bool:
     return not any(bytes(data))
 
 
-# Numba pickles its types into the cache, so a type holds only the name of its layout.
-_layouts: dict[str, Any] = {}
-
-
 class _Ref(types.Type):  # type: ignore[misc]
     """The address of a record or an array."""
+
+    def __init__(self, ctype: Any) -> None:
+        self.ctype = ctype
+        super().__init__(_name(ctype))
+
+    @property
+    def key(self) -> Any:
+        return self.ctype
 
 
 def _name(ctype: Any) -> str:
@@ -109,23 +114,26 @@ def _name(ctype: Any) -> str:
 
 
 def _class_symbol(name: str) -> str:
-    """Machine code links to a class by this symbol, since its address differs in every process."""
     return f"gymcraft_class_{name.encode().hex()}"
 
 
+def class_symbols(arguments: Iterable[Any]) -> dict[str, Any]:
+    """The variables from which an entry reads its arguments' classes, whose addresses differ by process."""
+    return {_class_symbol(each.name): each.ctype for each in arguments if isinstance(each, _Ref)}
+
+
+@functools.cache
 def kernel_type(ctype: Any) -> Any:
     """The Numba type that a value of this layout has in a kernel."""
     ctype = getattr(ctype, "_pointee_", ctype)
     if issubclass(ctype, Record | ctypes.Array):
-        name = _name(ctype)
-        _layouts[name] = ctype
-        binding.add_symbol(_class_symbol(name), id(ctype))
-        return _Ref(name)
+        return _Ref(ctype)
     return {"b": types.boolean, "f": types.float64}.get(np.dtype(ctype).kind, types.int64)
 
 
+@functools.cache
 def _field(ref: _Ref, name: str) -> Any:
-    return dict(getattr(_layouts[ref.name], "_fields_", ())).get(name)
+    return dict(getattr(ref.ctype, "_fields_", ())).get(name)
 
 
 register_model(_Ref)(models.OpaqueModel)
@@ -134,7 +142,8 @@ register_model(_Ref)(models.OpaqueModel)
 @unbox(_Ref)  # type: ignore[untyped-decorator]
 def _unbox(ref: _Ref, obj: Any, c: Any) -> Any:
     """Takes a record's address from a Python argument. Any other buffer would be read as the wrong layout."""
-    buffer, expected = c.pyapi.alloca_buffer(), c.pyapi.get_c_object(_class_symbol(ref.name))
+    variable = c.context.declare_env_global(c.builder.module, _class_symbol(ref.name))
+    buffer, expected = c.pyapi.alloca_buffer(), c.builder.load(variable)
     found = c.pyapi.get_type(obj)
     with c.builder.if_else(c.builder.icmp_unsigned("==", found, expected)) as (matches, differs):
         with matches:
@@ -160,7 +169,7 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
 class _GetItem(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
         if isinstance(args[0], _Ref) and isinstance(args[1], types.Integer):
-            return kernel_type(_layouts[args[0].name]._type_)(args[0], types.int64)
+            return kernel_type(args[0].ctype._type_)(args[0], types.int64)
         return None
 
 
@@ -168,7 +177,7 @@ class _GetItem(AbstractTemplate):  # type: ignore[misc]
 class _SetItem(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
         if isinstance(args[0], _Ref) and isinstance(args[1], types.Integer):
-            return types.none(args[0], types.int64, kernel_type(_layouts[args[0].name]._type_))
+            return types.none(args[0], types.int64, kernel_type(args[0].ctype._type_))
         return None
 
 
@@ -185,14 +194,20 @@ class _Compare(AbstractTemplate):  # type: ignore[misc]
         return types.boolean(*[args[0]] * len(args))
 
 
+@functools.cache
+def _stored_type(ctype: Any) -> Any:
+    return getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
+
+
 def _load(context: Any, builder: Any, address: Any, ctype: Any) -> Any:
     if issubclass(ctype, Record | ctypes.Array):
         return address
     if hasattr(ctype, "_pointee_"):
-        return builder.load(builder.bitcast(address, cgutils.voidptr_t.as_pointer()))
-    stored = getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
-    typed = builder.bitcast(address, context.get_data_type(stored).as_pointer())
-    return context.cast(builder, context.unpack_value(builder, stored, typed), stored, kernel_type(ctype))
+        return builder.load(address, typ=cgutils.voidptr_t)
+    stored = _stored_type(ctype)
+    model = context.data_model_manager[stored]
+    value = model.from_data(builder, builder.load(address, typ=model.get_data_type()))
+    return context.cast(builder, value, stored, kernel_type(ctype))
 
 
 def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any) -> None:
@@ -202,13 +217,13 @@ def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any) -> 
     if hasattr(ctype, "_pointee_"):
         builder.store(value, builder.bitcast(address, cgutils.voidptr_t.as_pointer()))
         return
-    stored = getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
+    stored = _stored_type(ctype)
     typed = builder.bitcast(address, context.get_data_type(stored).as_pointer())
     context.pack_value(builder, stored, context.cast(builder, value, kernel_type(ctype), stored), typed)
 
 
 def _field_address(builder: Any, ref: _Ref, base: Any, name: str) -> Any:
-    return builder.gep(base, [cgutils.intp_t(getattr(_layouts[ref.name], name).offset)], inbounds=True)
+    return builder.gep(base, [cgutils.intp_t(getattr(ref.ctype, name).offset)], inbounds=True)
 
 
 def _item_address(context: Any, builder: Any, array: Any, base: Any, index: Any) -> Any:
@@ -233,27 +248,27 @@ def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> No
 
 @lower_builtin(operator.getitem, _Ref, types.Integer)  # type: ignore[untyped-decorator]
 def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    array = _layouts[sig.args[0].name]
+    array = sig.args[0].ctype
     return _load(context, builder, _item_address(context, builder, array, *args), array._type_)
 
 
 @lower_builtin(operator.setitem, _Ref, types.Integer, types.Any)  # type: ignore[untyped-decorator]
 def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    array = _layouts[sig.args[0].name]
+    array = sig.args[0].ctype
     _store(context, builder, _item_address(context, builder, array, *args[:2]), array._type_, args[2])
     return context.get_dummy_value()
 
 
 @lower_builtin(clear, _Ref)  # type: ignore[untyped-decorator]
 def _clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    cgutils.memset(builder, args[0], cgutils.intp_t(ctypes.sizeof(_layouts[sig.args[0].name])), 0)
+    cgutils.memset(builder, args[0], cgutils.intp_t(ctypes.sizeof(sig.args[0].ctype)), 0)
     return context.get_dummy_value()
 
 
 @lower_builtin(same_bytes, _Ref, _Ref)  # type: ignore[untyped-decorator]
 @lower_builtin(is_zero, _Ref)  # type: ignore[untyped-decorator]
 def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    integer = ir.IntType(8 * ctypes.sizeof(_layouts[sig.args[0].name]))  # as wide as the whole record
+    integer = ir.IntType(8 * ctypes.sizeof(sig.args[0].ctype))  # as wide as the whole record
     values = [builder.load(builder.bitcast(each, integer.as_pointer()), align=1) for each in args]
     other = values[1] if len(values) == 2 else integer(0)
     return builder.icmp_unsigned("==", values[0], other)
