@@ -44,7 +44,7 @@ class View:
         self.result = result
         self.time = int(re.search(r"time_of_day (\d+)", observation)[1])
         self.cell = tuple(map(int, re.search(CELL, lines["you"]).groups()))
-        self.health, self.food = map(float, re.findall(r"([\d.]+)/20", lines["you"]))
+        self.health, self.food = map(float, re.findall(r"(?:health|food) ([\d.]+)", lines["you"]))
         self.is_outside = "on grass_block" in lines["you"]
         self.buried_at = re.search(r"suffocating in the \w+ at ([-\d ]+)", lines["you"])
         self.items = Counter()
@@ -56,6 +56,8 @@ class View:
             name: tuple(map(int, cell))
             for name, *cell in re.findall(rf"(\w+(?: \(ripe\))?) {CELL}", lines["blocks"])
         }
+        if floor := re.search(r" on (\w+)", lines["you"]):
+            self.blocks.setdefault(floor[1], (self.cell[0], self.cell[1] - 1, self.cell[2]))
         self.mobs = [
             (kind, number, math.dist(self.cell, tuple(map(int, cell))), "hostile" in rest)
             for kind, number, *cell, rest in re.findall(

@@ -60,7 +60,9 @@ def test_the_parser_reads_what_the_grammar_allows(tier):
     ("tier", "block", "is_allowed"),
     [
         ("assisted", "/dig 1 64 -5 3\n/craft #planks 4 ticks=50\n/place minecraft:furnace at 0 64 1", True),
-        ("assisted", "/stairs east down\n/collect any\n/recipe bow\n/done", True),
+        ("assisted", "/stairs east down\n/collect any\n/recipe bow", True),
+        ("assisted", "/done", True),
+        ("assisted", "/wait 1\n/done", False),
         ("assisted", "/craft diamond_pickaxe", True),  # impossible now, but well-formed
         ("assisted", "/craft wooden_pick", False),
         ("assisted", "/dig oak_log", False),

@@ -56,6 +56,7 @@ class ReplyExecutor:
             batch, doing = upcoming
             self.game.step(batch)
             upcoming, feedback = _advance(batches)
+            self.game.is_reply_running = upcoming is not None
             yield turn._replace(doing=doing, feedback=feedback)
             turn = Turn(continues=True)
 

@@ -65,6 +65,7 @@ class Game(ProtocolEnv):
         self.past_executor: ReplyExecutor | None = None  # which knows what was seen in them
         self.deadline = math.inf  # of the time budget, by `time.monotonic`
         self.uncounted_tokens = 0  # an estimate, for the token budget
+        self.is_reply_running = False  # a reply has steps left, so the token budget lets it finish
 
     @property
     def is_over(self) -> bool:

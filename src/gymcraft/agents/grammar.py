@@ -41,8 +41,10 @@ def reply_grammar(parser: ReplyParser, task: str) -> str:
     timeout = '("/timeout " ([1-9] | [1-5] [0-9] | "60") "\\n")?' if actions else ""
     rules = {
         "root": f'plan? {_literal(OPENING)} "\\n" body {_literal(FENCE)}',
-        "plan": f'[^`<\\[◁\\n]{{1,{_MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',  # no fence or reasoning tag can start
-        "body": f'{timeout} (command "\\n"){{1,{lines}}} "/done\\n"? | "/done\\n"',
+        # No fence, reasoning tag or command can start in the plan.
+        "plan": f'[^`<\\[◁/\\n]{{1,{_MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',
+        # A small model would end every block with /done, and so give up after its first reply.
+        "body": f'{timeout} (command "\\n"){{1,{lines}}} | "/done\\n"',
         "command": " | ".join(map(_command, commands)),
         "budget": '" ticks=" [1-9] [0-9]{0,5}',
         "text": r"[^` §\x00-\x1f\x7f] [^`§\x00-\x1f\x7f]{0,255}",

@@ -61,9 +61,12 @@ class Inventory:
 
     def wear(self, tool: str) -> int:
         """The damage of the `tool` that is in the hand, or of the one that would be equipped."""
-        slot = self.hand if self.hand.item.item_id == tool else self.holding(tool)[0]
-        found = _DAMAGE.search(slot.item.nbt)
-        return int(found[1]) if found else 0
+        return damage_of(self.hand if self.hand.item.item_id == tool else self.holding(tool)[0])
 
     def storage(self) -> list[ProtoSlotView]:
         return [slot for category in _STORAGE for slot in self.own if slot.category == category]
+
+
+def damage_of(slot: ProtoSlotView) -> int:
+    found = _DAMAGE.search(slot.item.nbt)
+    return int(found[1]) if found else 0

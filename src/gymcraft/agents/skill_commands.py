@@ -88,8 +88,8 @@ _ASSISTED = (
     SkillCommand(
         "walk",
         acting.walk,
-        "Walk or swim to a cell, or next to a block. It opens doors, but never digs. On open ground, y may "
-        "be a guess.",
+        "Walk or swim to a cell, or next to a block. It uses doors and mends your stairs and tunnels, but "
+        "digs no new way. On open ground, y may be a guess.",
         CELL,
         needs="move_to",
     ),
@@ -122,8 +122,8 @@ _ASSISTED = (
     SkillCommand(
         "craft",
         skills.craft,
-        "Craft at least count more from what you hold, or be told what is missing. It walks to a crafting "
-        "table or places yours, but does not craft the ingredients.",
+        "Craft at least count more from what you hold, or be told what is missing. It does not craft the "
+        "ingredients. It walks to a crafting table nearby, or places yours.",
         (_ITEM, _COUNT),
         needs="move_menu_item",
     ),
@@ -131,7 +131,7 @@ _ASSISTED = (
         "smelt",
         skills.smelt,
         "Make an item, such as iron_ingot or cooked_beef, in 200 ticks each, burning your coal or planks. It "
-        "walks to a furnace or places yours. If it is stopped, your things stay in the furnace.",
+        "walks to a furnace nearby, or places yours. If it is stopped, your things stay in the furnace.",
         (_ITEM, _COUNT),
         ticks=14_000,
         needs="move_menu_item",

@@ -27,6 +27,7 @@ from gymcraft.type_info import (
 from gymcraft.util.types import Json
 
 _TICKS_PER_SECOND = 20
+_FULL_OBSERVATION_INTERVAL = 10  # turns. The first may have been folded out of the history
 _WALK_SLICE = 40  # ticks, after which a long walk looks out for danger
 _Outcomes = Generator[tuple[ActionBatch, str], None, list[Outcome]]
 
@@ -39,6 +40,7 @@ class SkillExecutor(ReplyExecutor):
         self.tier, self.body = tier, Body(game)
         self.body.stays_alive = self.body.digs_paths = tier == SKILLS
         self._told_milestones = reached_milestones(game.info)
+        self._observations = 0
         self._shows_slots = False  # while the model works with a menu itself
 
     def prepare(self) -> Iterator[Turn]:
@@ -56,7 +58,9 @@ class SkillExecutor(ReplyExecutor):
         new = [name for name in reached if name not in self._told_milestones]
         self._told_milestones = reached
         forget_hidden_leaves(self.body)
-        return describe(self.body, self.game.info, new, self._shows_slots)
+        in_full = self._observations % _FULL_OBSERVATION_INTERVAL == 0
+        self._observations += 1
+        return describe(self.body, self.game.info, new, self._shows_slots, in_full)
 
     def record_step(self) -> None:
         self.body.record_step(self.game.batch["actions"], self.game.observation, self.game.info)
@@ -66,12 +70,13 @@ class SkillExecutor(ReplyExecutor):
             "body": save_attributes(self.body),
             "memory": save_attributes(self.body.memory),
             "shows_slots": self._shows_slots,
+            "observations": self._observations,
         }
 
     def load(self, saved: Json) -> None:
         load_attributes(self.body, saved["body"])
         load_attributes(self.body.memory, saved["memory"])
-        self._shows_slots = bool(saved["shows_slots"])
+        self._shows_slots, self._observations = bool(saved["shows_slots"]), int(saved["observations"])
 
     def _batches(self, reply: ParsedReply) -> Batches:
         game, first_step, lines = self.game, self.game.steps, ["[result]"]

@@ -8,6 +8,7 @@ from gymcraft.agents.tiers import ASSISTED, RAW
 from gymcraft.agents.view.local_map import LEGEND
 from gymcraft.llm._commands import usage
 from gymcraft.llm._prompt import default_prompt, format_prompt, world_rules
+from gymcraft.llm._reply import format_reply
 from gymcraft.protocol.actions import ACTIONS
 
 _DONE_HELP = "/done - End the episode, as a last line. Only what the world shows counts, not your word."
@@ -18,7 +19,8 @@ _SENSES = (
     "You see up to 15 blocks far, but no blocks behind others. Of those that you have seen, the observation "
     "lists the nearest of each kind, with x3 for three close together.",
     f"The map has a sign for each block of ground around you, with north at the top. {LEGEND}",
-    "The line world gives the lowest and the highest cell, if there are walls.",
+    "Health and food go up to 20. If the world has walls, some observations give its lowest and highest "
+    "cell.",
     "A tag such as #logs or #planks stands for any of its kind.",
     "Each milestone of the task is rewarded once, when you reach it. Some tasks also reward progress.",
 )
@@ -28,6 +30,7 @@ _ON_YOUR_OWN = (
 )
 _LOOKED_AFTER = "While a long command runs, you eat and defend yourself without being told."
 _BLOCK_RULES = (
+    "In place of each <...>, write a value. Take positions and ids from the latest observation.",
     "Commands run in order, and each gets one result line. The first that fails or is stopped cancels the "
     "rest, and nothing is undone.",
     "Time passes only while a command runs, at 20 ticks a second. A command stops when its ticks run out: "
@@ -38,17 +41,22 @@ _REPLACEMENTS = {
     "set_attack_target": "fight", "pick_up_item": "collect", "drop_item": "drop", "open_menu": "open",
     "noop": "wait",
 }  # fmt: skip
-_EXAMPLES = ("/dig 10 64 -4", "/craft #planks 4", "/walk 10 64 -4", "/jump", "/noop")
+# The examples have placeholders, since a small model would send any real coordinates as its own move.
+_EXAMPLES = {
+    "dig": ("I need <item>, so I will dig the <block> at <x> <y> <z>.", ["/dig <x> <y> <z>"]),
+    "walk": ("I will go to the <thing> at <x> <y> <z>.", ["/walk <x> <y> <z>"]),
+}
+_PLAIN_EXAMPLE = "<your plan>", ["/<command> <values>"]
 
 
 def system_prompt(parser: ReplyParser, task: str) -> str:
     actions = parser.available_action_names()
     if parser.tier == RAW:
         return default_prompt(actions, command_reference(parser, task))
-    names = [*offered_commands(parser.tier, actions), *listed_actions(parser.tier, actions, task)]
-    examples = [line for line in _EXAMPLES if line.split()[0][1:] in names][:2]
+    offered = offered_commands(parser.tier, actions)
+    example = next((each for name, each in _EXAMPLES.items() if name in offered), _PLAIN_EXAMPLE)
     rules = ["Rules", *(f"- {rule}" for rule in _BLOCK_RULES), *tier_rules(parser.tier, actions, task)]
-    return format_prompt("a sentence", examples, rules, command_reference(parser, task))
+    return format_prompt("a sentence", format_reply(*example), rules, command_reference(parser, task))
 
 
 def tier_rules(tier: str, actions: list[str], task: str) -> list[str]:

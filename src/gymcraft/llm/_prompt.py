@@ -56,10 +56,11 @@ def world_rules(action_names: Sequence[str]) -> list[str]:
 def default_prompt(action_names: list[str], command_reference: str) -> str:
     examples = [line for line in _EXAMPLES if line.split()[0][1:] in action_names][:2]
     rules = [_RULES, *world_rules(action_names)]
-    return format_prompt("a sentence or two", examples, rules, command_reference)
+    example = "\n".join([OPENING, *(examples or ["/command arguments"]), FENCE])
+    return format_prompt("a sentence or two", example, rules, command_reference)
 
 
-def format_prompt(plan_length: str, examples: list[str], rules: list[str], command_reference: str) -> str:
+def format_prompt(plan_length: str, example: str, rules: list[str], command_reference: str) -> str:
     """The layout of a system prompt, which is the same at every tier."""
     return "\n".join(
         [
@@ -67,9 +68,7 @@ def format_prompt(plan_length: str, examples: list[str], rules: list[str], comma
             f"Each turn, read the observation, say your plan in {plan_length}, and end your reply with "
             "exactly one action block, one command a line, like this:",
             "",
-            OPENING,
-            *(examples or ["/command arguments"]),
-            FENCE,
+            example,
             "",
             "Write no comments inside the block and nothing after it.",
             "",

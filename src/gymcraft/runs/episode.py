@@ -165,7 +165,7 @@ class Episode:
         if game.truncated or (setup.max_steps is not None and game.steps >= setup.max_steps):
             return "out_of_steps", ""
         spent = self._tokens["prompt"] + self._tokens["completion"] + game.uncounted_tokens
-        if setup.max_tokens is not None and spent >= setup.max_tokens:
+        if setup.max_tokens is not None and spent >= setup.max_tokens and not game.is_reply_running:
             return "out_of_tokens", ""
         return ("out_of_time", "") if time.monotonic() >= game.deadline else None
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from functools import cache
 
 from gymcraft.agents.block_kinds import has_collision, is_built, tagged
-from gymcraft.agents.body import Body
+from gymcraft.agents.block_memory import UNSEEN
+from gymcraft.agents.body import Body, coordinates
 from gymcraft.agents.planning.heuristics import FILLERS, LAVA
 from gymcraft.rules import vanilla
 from gymcraft.rules.ids import full, short
@@ -15,16 +16,7 @@ from gymcraft.util.geometry import Cell, above
 _STATIONS = ("crafting_table", "furnace", "chest", "farmland", "wheat", "carrots", "potatoes", "beetroots")
 _RESOURCES = ("obsidian", "short_grass", "fern", "sugar_cane", "pumpkin", "hay_block", "dirt_path")
 _WOODS = ("oak", "birch", "spruce", "acacia", "jungle", "dark_oak")
-_GROUND = (
-    "bedrock",
-    "dirt",
-    "andesite",
-    "diorite",
-    "granite",
-    "tuff",
-    "snow",
-    "gymcraft:unseen",
-)  # never listed
+_NEVER_LISTED = ("bedrock", "dirt", "andesite", "diorite", "granite", "tuff", "snow", UNSEEN)
 _RESOURCE_RANGE, _OTHER_RANGE, _CLUSTER_RANGE = 16, 8, 4
 _MAX_NOTABLE, _MAX_OTHERS = 6, 2
 
@@ -54,12 +46,14 @@ def forget_hidden_leaves(body: Body) -> None:
 
 
 def blocks_line(body: Body) -> str:
+    """Plain ground of the kind that the agent stands on is left out, since the line `you` has it."""
     here = body.cell
+    floor = short(body.memory.blocks.get(above(body.standing_cell, -1), ""))
     notable, others = list[tuple[float, str]](), list[tuple[float, str]]()
     for kind, cells in _known_blocks(body).items():
         distance, nearest = min((math.dist(cell, here), cell) for cell in cells)
         name = kind.removesuffix(" (ripe)")
-        text = "{} at {} {} {}".format(kind, *nearest)
+        text = f"{kind} at {coordinates(nearest)}"
         if name.endswith(("_ore", "_log")) or kind != name:
             count = sum(math.dist(cell, nearest) <= _CLUSTER_RANGE for cell in cells)
             text += f" x{count}" if count > 1 else ""
@@ -67,7 +61,7 @@ def blocks_line(body: Body) -> str:
             notable.append((min(distance, _RESOURCE_RANGE), text))
         elif full(name) in notable_blocks() or name == "water":
             notable += [(distance, text)] if distance <= _RESOURCE_RANGE else []
-        elif distance <= _OTHER_RANGE and name not in _GROUND:
+        elif distance <= _OTHER_RANGE and name not in (*_NEVER_LISTED, floor):
             others.append((distance, text))
     listed = sorted(notable)[:_MAX_NOTABLE] + sorted(others)[:_MAX_OTHERS]
     return "blocks: " + (", ".join(text for _, text in listed) or "none of note")

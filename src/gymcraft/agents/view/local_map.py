@@ -6,7 +6,7 @@ from gymcraft.util.geometry import Cell, above
 
 LEGEND = (
     "@ you, . level floor, ^ one step up, v up to 3 blocks down, o a deeper drop, # wall, T tree trunk, "
-    "~ water, ! lava, ? not seen."
+    "~ water, ! lava, ? not seen. Unseen edges are left out."
 )
 
 _RADIUS = 3
@@ -22,8 +22,15 @@ def map_lines(body: Body) -> list[str]:
             return "#"
         return "@" if cell == (x, y, z) else _symbol(body, cell)
 
-    rows = [" ".join(symbol((x + dx, y, z + dz)) for dx in across) for dz in across]
-    return ["map:", *rows]
+    rows = ["".join(symbol((x + dx, y, z + dz)) for dx in across) for dz in across]
+    return ["map:", *map(" ".join, _without_unseen_edges(rows))]
+
+
+def _without_unseen_edges(rows: list[str]) -> list[str]:
+    """The columns stay aligned, since every row loses as many signs on its left."""
+    seen = [index for index, row in enumerate(rows) if row.strip("?")]
+    margin = min(len(row) - len(row.lstrip("?")) for row in rows)
+    return [row[margin:].rstrip("?") or "?" for row in rows[seen[0] : seen[-1] + 1]]
 
 
 def _symbol(body: Body, cell: Cell) -> str:

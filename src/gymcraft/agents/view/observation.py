@@ -13,6 +13,7 @@ from gymcraft.agents.view.goals import goal_lines
 from gymcraft.agents.view.local_map import map_lines
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
+from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState
 from gymcraft.llm._text import quoted
 from gymcraft.llm.observations import menu_lines
 from gymcraft.protocol.info import Info
@@ -21,12 +22,14 @@ from gymcraft.type_info import OBS_CHAT, OBS_MENU
 from gymcraft.util.geometry import above, cell_of
 
 _MAX_ANIMALS, _MAX_OF_A_KIND, _MAX_MONSTERS, _MAX_DROPS, _MAX_CHAT = 4, 2, 3, 2, 8
+_FULL_HEALTH = 20
 _HEARING_RANGE = 6  # monsters behind walls are listed only this close
 
 
-def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots: bool) -> str:
+def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots: bool, in_full: bool) -> str:
+    """What seldom changes is given only `in_full`."""
     lines = [_clock(body, info), *goal_lines(body, info.get("goal")), _self(body, info)]
-    if body.bounds:
+    if body.bounds and in_full:
         lines.append(f"world: {' to '.join(map(coordinates, body.bounds))}")
     lines += [*belongings_lines(body.inventory), *map_lines(body), blocks_line(body)]
     for name, things in (("entities", _entities(body)), ("dropped items", _drops(body))):
@@ -36,7 +39,7 @@ def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots:
         lines += menu_lines(menu)
     if (chat := body.observation.get(OBS_CHAT)) and chat.messages:
         lines += [f"chat: <{each.sender}> {quoted(each.content)}" for each in chat.messages[-_MAX_CHAT:]]
-    if total := len(info.get("milestones", ())):
+    if (total := len(info.get("milestones", ()))) and (new_milestones or in_full):
         new = f", just reached {', '.join(new_milestones)}" if new_milestones else ""
         lines.append(f"milestones: {len(reached_milestones(info))} of {total}{new}")
     return "\n".join(lines)
@@ -63,8 +66,9 @@ def _self(body: Body, info: Info) -> str:
         place += f", suffocating in the {short(body.memory.blocks[head])} at {coordinates(head)}"
     elif me.in_water and body.memory.is_wet(above(head)):
         place += " over your head"
-    food = "" if info.get("food") is None else f", food {body.food}/20"
-    return f"you: {place}, health {me.health:.3g}/{me.max_health:g}{food}"
+    health = f"{me.health:.3g}" if me.max_health == _FULL_HEALTH else _health(me)
+    food = "" if info.get("food") is None else f", food {body.food}"
+    return f"you: {place}, health {health}{food}"
 
 
 def _entities(body: Body) -> Iterator[str]:
@@ -84,16 +88,20 @@ def _entities(body: Body) -> Iterator[str]:
 
 
 def _entity(mob: ProtoEntityView) -> str:
-    health = f" health {mob.health:.3g}/{mob.max_health:g}" if mob.health < mob.max_health else ""
-    return f"{short(mob.entity_type)} {_id_and_place(mob)}{health}"
+    health = f" health {_health(mob)}" if mob.health < mob.max_health else ""
+    return f"{short(mob.entity_type)} id {mob.entity_id} {_place(mob)}{health}"
+
+
+def _health(entity: ProtoEntityView | ProtoSelfState) -> str:
+    return f"{entity.health:.3g}/{entity.max_health:g}"
 
 
 def _drops(body: Body) -> list[str]:
     """The nearest stack of each kind, other than the rubble that digging leaves."""
     stacks = (each for each in reversed(body.dropped_items()) if not is_rubble(each.item.item_id))
     nearest = sorted({each.item.item_id: each for each in stacks}.values(), key=lambda each: each.distance)
-    return [f"{s.item.count} {short(s.item.item_id)} {_id_and_place(s)}" for s in nearest[:_MAX_DROPS]]
+    return [f"{s.item.count} {short(s.item.item_id)} {_place(s)}" for s in nearest[:_MAX_DROPS]]
 
 
-def _id_and_place(entity: ProtoEntityView | ProtoItemEntityView) -> str:
-    return "id {} at {} {} {}".format(entity.entity_id, *cell_of((entity.x, entity.y, entity.z)))
+def _place(entity: ProtoEntityView | ProtoItemEntityView) -> str:
+    return f"at {coordinates(cell_of((entity.x, entity.y, entity.z)))}"
