@@ -167,6 +167,7 @@ def test_a_command_stops_at_its_budget(line):
 def test_the_map_shows_the_ground_and_a_tunnel_bridges_gaps_but_stops_at_lava():
     model = Model(
         "setblock 1 64 -1 stone",
+        "setblock -1 64 -1 oak_fence",
         "fill 2 64 -1 2 65 -1 stone",
         "fill -2 64 -2 -2 66 -2 oak_log",
         "setblock -1 63 1 air",
@@ -177,7 +178,7 @@ def test_the_map_shows_the_ground_and_a_tunnel_bridges_gaps_but_stops_at_lava():
     )
     assert model.text.partition("map:\n")[2].splitlines()[1:6] == [
         ". T . . . . .",
-        ". . . . ^ # .",
+        ". . # . ^ # .",
         ". . . @ . o o",
         ". . v . . . .",
         ". . . ~ . . .",
@@ -269,3 +270,124 @@ def test_a_tag_is_crafted_from_several_kinds():
 
 def test_the_recipe_of_a_crop_is_to_plant_it():
     assert "plant wheat_seeds on farmland" in Model().do("/recipe wheat")
+
+
+def test_the_bounds_come_every_tenth_turn_and_unseen_edges_are_left_off_the_map():
+    model = Model("give @p stone_pickaxe")
+    texts = [model.text]
+    for line in ["/stairs east down 9", "/tunnel east 4", *["/wait 1"] * 8]:
+        model.do(line)
+        texts.append(model.text)
+    assert [turn for turn, text in enumerate(texts) if "world: -32 -8 -32 to 31 87 31" in text] == [0, 10]
+    assert (
+        "of 40, just reached collect_cobblestone" in texts[1] and "milestones" not in texts[2]
+    )
+    assert "map:\n# # # #\n. . . @ #\n# # # #\n" in texts[2]
+
+
+def test_a_walk_with_no_way_does_not_go_far_round():
+    """The one place nearer to the goal is at the end of a long corridor."""
+    model = Model("fill -13 64 2 14 68 14 stone", "fill -14 64 5 0 65 5 air")
+    result = model.say("/walk 0 64 8")
+    assert "failed" in result and int(re.search(r"after (\d+) ticks", result)[1]) <= 80, result
+
+
+def test_no_door_is_looked_for_in_the_agents_own_wall():
+    model = Model("give @p cobblestone 20", "fill 3 64 -13 13 68 13 stone", "tp @p 2 64 0")
+    for z in (-12, -6, 6, 12, 1):
+        model.do(f"/walk 0 64 {z}", f"/place cobblestone at 2 64 {z}")
+    before = model.info["ticks"]
+    assert "no way on foot" in model.say("/walk 7 64 0")
+    assert model.info["ticks"] - before < 60
+
+
+@pytest.mark.parametrize(
+    "digging",
+    [
+        ["/stairs west down 4"],  # under the first flight
+        ["/dig 2 61 0", "/dig 3 60 0"],  # two of its steps
+        ["/tunnel east 1", "/dig 5 59 0 4"],  # a vein that leads straight down
+    ],
+)
+def test_walk_mends_stairs_that_later_digging_has_cut(digging):
+    model = Model("give @p stone_pickaxe", "fill 5 56 0 5 59 0 iron_ore")
+    model.do("/stairs east down 4", *digging)
+    bottom = model.cell("you:")
+    for cell in ("0 64 0", bottom):
+        model.do(f"/walk {cell}")
+        assert f"you: at {cell} " in model.text
+
+
+def test_stairs_bridge_a_drop_that_could_not_be_climbed():
+    model = Model("give @p stone_pickaxe", "fill 3 60 0 3 62 0 air")
+    model.do("/stairs east down 3")
+    assert "you: at 3 61 0 " in model.text
+
+
+def test_craft_places_its_own_table_rather_than_walk_round_a_wall():
+    model = Model("setblock 7 64 0 crafting_table", "give @p crafting_table", "give @p oak_planks 30")
+    model.do("/open 7 64 0", "/walk 0 64 0")
+    model.do("/craft chest")
+    assert "1 crafting_table" in model.text  # the one in the open is near enough
+
+    model = Model(
+        "setblock 7 64 0 crafting_table",
+        "fill 2 64 -10 2 64 10 oak_fence",
+        "give @p crafting_table",
+        "give @p oak_planks 8",
+    )
+    assert model.cell("crafting_table") == "7 64 0"
+    assert "place_crafting_table" in model.do("/craft chest") and "you: at 0 64 0" in model.text
+
+
+def test_craft_leaves_a_long_way_to_the_model():
+    model = Model("setblock 12 64 0 crafting_table", "give @p oak_planks 8")
+    model.do("/walk 8 64 0", "/walk -13 64 0")
+    assert model.say("/craft chest") == (
+        "/craft chest -> failed: the nearest crafting_table is at 12 64 0, 25 blocks away, "
+        "so craft another or go there"
+    )
+
+
+def test_each_torch_finds_a_free_cell_on_narrow_stairs():
+    model = Model("give @p stone_pickaxe", "give @p torch 3")
+    model.do("/stairs east down 8")
+    cells = re.findall(r"done in 1 tick: at (\S+ \S+ \S+);", model.do(*["/place torch"] * 3))
+    assert sorted(cells) == ["6 58 0", "7 57 0", "8 56 0"]
+    assert "missing 1 torch" in model.say("/place torch")
+
+
+@pytest.mark.parametrize(
+    ("commands", "cause"),
+    [
+        (["time set 14000", "summon zombie 2 64 0"], r"zombie id \d+"),
+        (["time set 14000", "summon skeleton 6 64 0"], r"skeleton id \d+"),
+        (["summon creeper 0 64 3"], "a creeper's blast"),
+        (["tp @p 0 72 0"], "a fall"),
+        (["setblock 0 64 0 lava"], "lava"),
+        (["fill 0 64 0 0 66 0 gravel"], "suffocation"),
+    ],
+)
+def test_damage_comes_with_its_likely_cause(commands, cause):
+    assert re.search(rf"lost [\d.]+ health, probably to {cause}", Model(*commands).say("/wait 300"))
+
+
+def test_what_is_dropped_or_stored_is_not_said_to_be_used_up():
+    model = Model("setblock 2 64 0 chest", "give @p dirt 5")
+    assert model.do("/drop dirt 2").endswith("; dropped 2 dirt")
+    assert model.do("/open 2 64 0", "/store dirt").endswith("; stored 3 dirt")
+
+
+def test_doors_are_closed_behind_the_agent_and_do_not_lock_it_in():
+    door = "oak_door[facing=east,half="
+    model = Model(
+        "fill 3 63 -3 9 67 3 oak_planks hollow",
+        f"setblock 3 64 0 {door}lower]",
+        f"setblock 3 65 0 {door}upper]",
+        "setblock -6 64 0 oak_log",
+        "give @p stick",
+    )
+    model.do("/walk 7 64 0")
+    assert "failed" in model.say("/move_to 0.5 64 0.5")  # the mod's own walk opens no door
+    assert "got 1 oak_log" in model.do("/dig -6 64 0")
+    assert "failed" in model.say("/move_to 7.5 64 0.5")

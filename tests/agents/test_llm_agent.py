@@ -89,6 +89,15 @@ def test_each_budget_ends_the_episode_by_name(answer, budget, reason, count):
     assert result.reason == reason and count in (None, len(requests))
 
 
+def test_a_reply_that_exceeds_the_token_budget_is_played_to_its_end():
+    with chat_server(lambda _: reply(*IRON_BY_SKILLS)) as server, model_at(server) as model:
+        with gymcraft.make("iron_mining") as env:
+            result = play(
+                env, LLMAgent(model, "Get iron.", tier="skills"), Setup("iron_mining", max_tokens=1)
+            )
+    assert result.success and result.steps > 2 and len(server.requests) == 1
+
+
 def test_a_services_failures_never_enter_the_history_or_the_score():
     troubles = (503, {"error": {"message": "TROUBLE"}}), (429, "TROUBLE")
     flaky = in_turn(reply("/noop"), *troubles, Answer("TROUBLE " * 9, ending="cut"), reply("/noop"))

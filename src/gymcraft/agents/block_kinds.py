@@ -50,6 +50,12 @@ def is_furniture(block: str) -> bool:
 
 
 @cache
+def is_fence(block: str) -> bool:
+    """Whether a block is too high to jump on."""
+    return block in tagged("fences", "fence_gates", "walls")
+
+
+@cache
 def max_age(crop: str) -> int | None:
     known = vanilla().blocks.get(crop)
     ages = dict(known.properties).get("age") if known else None

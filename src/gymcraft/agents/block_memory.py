@@ -42,6 +42,8 @@ class BlockMemory:
         self.lava_cells: set[Cell] = set()  # where lava has been, so that a block there is a plug
         self.last_lava: Point = (math.inf, 0, 0)
         self.trail: dict[Cell, None] = {}  # where the agent has stood, the latest last
+        self.tunnel_steps: defaultdict[Cell, set[Cell]] = defaultdict(set)  # the ends, by the start
+        self.placed: set[Cell] = set()  # where the agent itself has put a block
         self.walls: set[Cell] = set()  # built against monsters
         self._scans: object = None
         self._sees_far = False
@@ -98,6 +100,11 @@ class BlockMemory:
 
     def visit(self, cell: Cell) -> None:
         self.trail[cell] = self.trail.pop(cell, None)
+
+    def note_tunnel_step(self, start: Cell, end: Cell) -> None:
+        """A step that the agent has dug, or has walked underground."""
+        self.tunnel_steps[start].add(end)
+        self.tunnel_steps[end].add(start)
 
     def keep_to_arena(self, floor: Cell) -> None:
         """From now on, the agent may stand only on blocks of the same type and height as `floor`."""

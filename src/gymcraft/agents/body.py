@@ -229,6 +229,7 @@ class Body:
             elif each["component_id"] == ACTION_SET_BLOCK:
                 block = self.rules.blocks.get(payload.block)
                 self.memory.put(target_of(each), block.name if block else payload.block.partition("[")[0])
+                self.memory.placed.add(target_of(each))
             elif each["component_id"] == ACTION_UPDATE_INTERESTING_BLOCKS:
                 self.watched.update(map(full_name, payload.add_block_ids))
                 self.watched.difference_update(map(full_name, payload.remove_block_ids))

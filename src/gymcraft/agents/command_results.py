@@ -9,6 +9,7 @@ from gymcraft.agents.body import Body
 from gymcraft.agents.game import Game, action_results, reached_milestones
 from gymcraft.agents.inventory import ARMOR_SLOTS
 from gymcraft.agents.view.belongings import uses_left
+from gymcraft.agents.view.damage import likely_cause
 from gymcraft.llm import ParsedAction
 from gymcraft.rules.ids import short
 from gymcraft.util.text import pluralize
@@ -26,8 +27,10 @@ class Outcome(NamedTuple):
 class Tally:
     """What has been spent and gained since it was made."""
 
-    def __init__(self, body: Body, game: Game) -> None:
-        self._body, self._game = body, game
+    def __init__(self, body: Body, game: Game, loss_verb: str) -> None:
+        self._body, self._game, self._loss_verb = body, game, loss_verb
+        self._last_state, self._last_mobs = body.me, body.mobs()
+        self._causes: list[str] = []  # of damage
         self._tick, self._inventory, self._health = body.tick, body.inventory, body.me.health
         self._reward, self._milestones = game.total_reward, reached_milestones(game.info)
 
@@ -35,10 +38,19 @@ class Tally:
     def ticks(self) -> int:
         return self._body.tick - self._tick
 
+    def note_damage(self) -> None:
+        """Call it after each step, while the cause is still in sight."""
+        body, last = self._body, self._last_state
+        if body.me.health < last.health and (cause := likely_cause(body, self._last_mobs, last.y)):
+            self._causes.append(cause)
+        self._last_state, self._last_mobs = body.me, body.mobs()
+
     def changes(self) -> list[str]:
+        self.note_damage()
         facts = self._item_changes() if self._inventory.visible and self._body.inventory.visible else []
         if (lost := self._health - self._body.me.health) > 0:
-            facts.append(f"lost {lost:.3g} health")
+            causes = " and ".join(dict.fromkeys(self._causes))
+            facts.append(f"lost {lost:.3g} health" + (f", probably to {causes}" if causes else ""))
         reached = [name for name in reached_milestones(self._game.info) if name not in self._milestones]
         if (reward := round(self._game.total_reward - self._reward, 2)) or reached:
             facts.append(f"reward {reward:+g} for {', '.join(reached) or 'the change in your progress'}")
@@ -53,7 +65,7 @@ class Tally:
                 wear[item] = sum(uses_left(before, item)) - sum(uses_left(after, item))
         facts = {
             "got": _amounts(after.counts - before.counts),
-            "used up": _amounts(before.counts - after.counts),
+            self._loss_verb: _amounts(before.counts - after.counts),
         }
         facts["wore down"] = ", ".join(f"{short(item)} by {uses}" for item, uses in wear.items() if uses > 0)
         return [f"{verb} {things}" for verb, things in facts.items() if things]

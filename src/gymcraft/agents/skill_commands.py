@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from gymcraft.agents import skills
-from gymcraft.agents.assisted import acting, containers, digging
+from gymcraft.agents.assisted import acting, containers, digging, tunnels
 from gymcraft.agents.assisted.recipes import recipe
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import vanilla_recipe_index
@@ -28,6 +28,7 @@ class SkillCommand:
     default_target: str = ""
     ticks: int = 1200  # its default budget. A command with none takes no time
     needs: str = "open_menu"  # it is listed only where the task has this action
+    loss_verb: str = "used up"  # what its result says of the items that left the inventory
     heeds_danger: bool = True  # whether danger stops it at the tier assisted
 
 
@@ -75,7 +76,7 @@ def _explore(body: Body) -> Skill[None]:
         raise SkillError("no floor is left to look around from")
 
 
-CHOICES = {"direction": digging.DIRECTIONS.keys(), "slope": digging.SLOPES.keys()}
+CHOICES = {"direction": tunnels.DIRECTIONS.keys(), "slope": tunnels.SLOPES.keys()}
 _ITEM, _BLOCK, _MOB = IdArgument("item"), IdArgument("block"), IdArgument("mob")
 _ANY_ITEM, _DIRECTION = IdArgument("item", default=acting.ANY), IdArgument("direction")
 _COUNT, _STACK = IntegerArgument("count", 1, 256, default=1), IntegerArgument("count", 1, 2304, default=64)
@@ -104,7 +105,7 @@ _ASSISTED = (
     ),
     SkillCommand(
         "tunnel",
-        digging.tunnel,
+        tunnels.tunnel,
         "Go up to 16 steps north, south, east or west, digging what is in the way. It keeps ores, and "
         "one stack each of dirt and cobblestone. It bridges gaps with those, and stops at water or lava.",
         (_DIRECTION, _STEPS),
@@ -113,7 +114,7 @@ _ASSISTED = (
     ),
     SkillCommand(
         "stairs",
-        digging.tunnel,
+        tunnels.tunnel,
         "Like /tunnel, but each step also goes one block down or up, as in /stairs east down 8.",
         (_DIRECTION, IdArgument("slope"), _STEPS),
         ticks=2400,
@@ -173,7 +174,15 @@ _ASSISTED = (
     SkillCommand(
         "collect", acting.collect, "Pick up the dropped items in sight.", (_ANY_ITEM,), needs="pick_up_item"
     ),
-    SkillCommand("drop", skills.drop, "Throw items away.", (_ITEM, _STACK), ticks=20, needs="drop_item"),
+    SkillCommand(
+        "drop",
+        skills.drop,
+        "Throw items away.",
+        (_ITEM, _STACK),
+        ticks=20,
+        needs="drop_item",
+        loss_verb="dropped",
+    ),
     SkillCommand(
         "sleep",
         skills.sleep,
@@ -200,6 +209,7 @@ _ASSISTED = (
         (_ITEM, _STACK),
         ticks=100,
         needs="move_menu_item",
+        loss_verb="stored",
     ),
     SkillCommand("recipe", recipe, "Say how to get an item. No time passes.", (_ITEM,), ticks=0),
 )

@@ -86,8 +86,12 @@ class SkillExecutor(ReplyExecutor):
             if self.has_failed or game.is_over:
                 lines += [result_line(text, None) for text in texts]
                 continue
-            tally = Tally(self.body, game)
-            outcomes = yield from (self._use_skill(part) if isinstance(part, SkillCall) else self._run(part))
+            if isinstance(part, SkillCall):
+                tally = Tally(self.body, game, part.command.loss_verb)
+                outcomes = yield from self._use_skill(part, tally)
+            else:
+                tally = Tally(self.body, game, "no longer have")  # the mod's commands also drop and store
+                outcomes = yield from self._run(part)
             if self._lacks_menu() and not game.is_over and not reply.is_lookup:
                 yield {"actions": [open_own_menu()], "timeout_seconds": 1.0}, texts[0]
                 self.record_step()
@@ -113,7 +117,7 @@ class SkillExecutor(ReplyExecutor):
         self._shows_slots |= not used.isdisjoint((ACTION_OPEN_MENU, ACTION_MOVE_MENU_ITEM))
         return batch_outcomes(batch.actions, self.game)
 
-    def _use_skill(self, call: SkillCall) -> _Outcomes:
+    def _use_skill(self, call: SkillCall, tally: Tally) -> _Outcomes:
         game, body = self.game, self.body
         self._shows_slots = False
         deadline = body.tick + call.ticks
@@ -146,6 +150,7 @@ class SkillExecutor(ReplyExecutor):
                         self.record_step()  # nor of one that was cut short, as it would see an obstacle
                     else:
                         batch = skill.send((game.observation, game.info))
+                    tally.note_damage()
                     if reason := stop_reason() or (danger.check() if danger else ""):
                         return [Outcome("stopped", reason)]
             except StopIteration as stop:

@@ -100,7 +100,7 @@ def llm_chat(
     disable_vanilla_ai: Annotated[bool, Option(help="Keep a mob's own AI from moving it.")] = True,
 ) -> None:
     """Have a model follow your words, in any environment."""
-    flags = AgentModelFlags(prompt, base_url, api_key)
+    flags = AgentModelFlags(task=prompt, base_url=base_url, api_key=api_key)
     _play(None, entity_uuid, address, max_steps, seed, model, flags, None, disable_vanilla_ai)
 
 
@@ -117,7 +117,7 @@ def iron_mining(
     trace: TraceFile = None,
 ) -> None:
     """Have a model go from empty hands to raw iron."""
-    flags = AgentModelFlags(prompt, base_url, api_key)
+    flags = AgentModelFlags(task=prompt, base_url=base_url, api_key=api_key)
     _play("iron_mining", entity_uuid, address, max_steps, seed, model, flags, trace)
 
 
@@ -135,7 +135,7 @@ def iron_golem_warden(
     max_trials: Annotated[int, Option(min=1, max=1000, metavar="N", help="It reflects between them.")] = 20,
 ) -> None:
     """Have a model beat a warden with an iron golem, learning from each try."""
-    flags = AgentModelFlags(prompt, base_url, api_key, trials=max_trials)
+    flags = AgentModelFlags(task=prompt, base_url=base_url, api_key=api_key, trials=max_trials)
     _play("iron_golem_warden", entity_uuid, address, max_steps, seed, model, flags, trace)
 
 

@@ -5,21 +5,20 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from gymcraft.agents import skills
-from gymcraft.agents.assisted.footpaths import find_path, follow
+from gymcraft.agents.assisted.tunnels import walk_and_mend
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, coordinates
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill
 from gymcraft.agents.skills.menus import held_item
-from gymcraft.agents.skills.travelling import is_underground
+from gymcraft.agents.skills.travelling import check_way_is_known
 from gymcraft.agents.skills.using import living_mob
-from gymcraft.agents.skills.walking import REACH, check_in_world
+from gymcraft.agents.skills.walking import REACH, check_in_world, is_underground
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 
 ANY = "any"  # in place of an item
 
 _NEAR_ENOUGH = 2.0  # blocks, measured horizontally
-_SHORT_WALK = 12
 _MAX_SEARCH = 6000  # cells of floor
 
 
@@ -28,13 +27,14 @@ def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
     cell = x, y, z
     check_in_world(body, cell)
     is_inside = is_underground(body) and not body.memory.in_arena
-    if body.memory.can_stand(cell) and (yield from _by_known_floor(body, cell, 0)):
+    if (body.memory.can_stand(cell) or cell in body.memory.tunnel_steps) and (
+        yield from _by_known_floor(body, cell, 0)
+    ):
         return ""
     is_block = cell in body.memory.blocks
     if (is_inside or is_block) and (yield from _by_known_floor(body, cell, _NEAR_ENOUGH)):
         return f"you got as near as {coordinates(body.standing_cell)}"
-    if is_inside and not (body.me.in_water or _is_short_and_level(body.cell, cell)):
-        raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
+    check_way_is_known(body, cell)
     digs_paths, body.digs_paths = body.digs_paths, False
     try:
         yield from skills.travel(body, cell, _NEAR_ENOUGH if is_block else 0.5)
@@ -48,13 +48,7 @@ def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
 
 
 def _by_known_floor(body: Body, cell: Cell, within: float) -> Skill[bool]:
-    path = find_path(body, lambda spot: math.dist(spot, cell) <= within, _MAX_SEARCH)
-    return path is not None and (yield from follow(body, path))
-
-
-def _is_short_and_level(start: Cell, end: Cell) -> bool:
-    """Whether the game's own search can be trusted with it, as out of a cave's mouth or through a stream."""
-    return flat_distance(start, end) <= _SHORT_WALK and abs(start[1] - end[1]) <= _SHORT_WALK / 2
+    return walk_and_mend(body, lambda spot: math.dist(spot, cell) <= within, _MAX_SEARCH)
 
 
 def place(body: Body, block: str, at: Mapping[str, int] | None = None) -> Skill[str]:

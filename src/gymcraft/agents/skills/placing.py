@@ -3,9 +3,10 @@
 import math
 
 from gymcraft.agents.block_kinds import has_collision, tagged
-from gymcraft.agents.body import Body, Skill, SkillError, action, eye_above, xyz
+from gymcraft.agents.body import Body, Skill, SkillError, action, coordinates, eye_above, xyz
 from gymcraft.agents.skills.digging import break_action, can_dig, cheapest_tool, place_action
 from gymcraft.agents.skills.doors import go_on_foot
+from gymcraft.agents.skills.footpaths import path_into_reach, steps_from
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.travelling import approach
 from gymcraft.agents.skills.walking import REACH, explore
@@ -15,7 +16,10 @@ from gymcraft.util.geometry import Cell, above, beside, centre, flat_distance
 
 _CLEARANCE = 1.1  # from the agent to a cell's middle along x or z: half of each, and room to slide
 _TRIES = 12
+_STEPS_IN_REACH = 2
 NEARBY = 12  # blocks to a table or a furnace that is worth going back to
+_FAR = 24  # beyond this, whoever chooses the agent's way also decides whether to go back
+_NEARBY_CELLS = (2 * NEARBY) ** 2
 
 
 def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
@@ -34,7 +38,12 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
     problem = "there is no free floor in reach"
     for _ in range(_TRIES):
         on_floor = body.memory.in_arena or needs_floor
-        cell = _free_floor(body, tried, kind.name) if on_floor else _side_cell(body, tried)
+        if not has_collision(kind.name):
+            cell = _floor_nearby(body, tried)
+        elif on_floor:
+            cell = _free_floor(body, tried, kind.name)
+        else:
+            cell = _side_cell(body, tried)
         if cell is None:
             if on_floor and (body.memory.in_arena or body.digs_paths) and (yield from explore(body)):
                 continue
@@ -54,9 +63,24 @@ def place(body: Body, block: str, cell: Cell | None = None) -> Skill[Cell]:
 def open_station(body: Body, block: str) -> Skill[None]:
     """Opens the nearest table or furnace, or places one that the agent carries if the nearest is far away."""
     cell = body.memory.nearest(block, body.cell)
-    if cell is None or (body.inventory.counts[block] and math.dist(cell, body.cell) > NEARBY):
+    if cell is None or (body.inventory.counts[block] and not _is_nearby(body, cell)):
         cell = yield from place(body, block)
+    elif not (body.digs_paths or body.memory.in_arena) and math.dist(cell, body.cell) > _FAR:
+        place_and_distance = f"{coordinates(cell)}, {math.dist(cell, body.cell):.0f} blocks away"
+        raise SkillError(
+            f"the nearest {short(block)} is at {place_and_distance}, so craft another or go there"
+        )
     yield from open_block(body, cell)
+
+
+def _is_nearby(body: Body, cell: Cell) -> bool:
+    """An agent that does not dig counts its steps, since a block behind a wall may be a long walk away."""
+    if math.dist(cell, body.cell) > NEARBY:
+        return False
+    if body.digs_paths or body.memory.in_arena:
+        return True
+    path = path_into_reach(body, cell, REACH, _NEARBY_CELLS)
+    return path is not None and len(path) <= NEARBY
 
 
 def open_block(body: Body, cell: Cell) -> Skill[None]:
@@ -101,3 +125,12 @@ def _free_floor(body: Body, tried: set[Cell], block: str) -> Cell | None:
 
     cells = filter(fits, body.memory.spots_around(body.cell, 3, range(-1, 2)))
     return min(cells, key=lambda cell: (cost(cell), cell), default=None)
+
+
+def _floor_nearby(body: Body, tried: set[Cell]) -> Cell | None:
+    """For a block that is in nobody's way. Floor that the agent can walk to is open, unlike some in rock."""
+    memory, cells = body.memory, [body.standing_cell]
+    for _ in range(_STEPS_IN_REACH):
+        cells += [end for cell in cells for end in steps_from(memory, cell)]
+    free = (cell for cell in (*cells[1:], cells[0]) if cell not in tried and cell not in memory.plants)
+    return next(free, None)

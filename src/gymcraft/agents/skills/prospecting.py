@@ -7,8 +7,8 @@ from itertools import product
 
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError
 from gymcraft.agents.planning.heuristics import habitat
-from gymcraft.agents.skills.travelling import go_to_surface, is_underground, travel_until
-from gymcraft.agents.skills.walking import explore
+from gymcraft.agents.skills.travelling import go_to_surface, travel_until
+from gymcraft.agents.skills.walking import explore, is_underground
 from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 
 _RANGE = 26  # from the start, along x and z

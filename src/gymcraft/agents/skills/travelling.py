@@ -20,20 +20,23 @@ from gymcraft.agents.skills.digging import (
     uses_left,
 )
 from gymcraft.agents.skills.doors import faces_building, go_on_foot, walk_with_doors
+from gymcraft.agents.skills.footpaths import follow, path_into_reach
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.surviving import move_warily, stay_alive
 from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
-from gymcraft.agents.skills.walking import check_in_world, is_near, walk_action
+from gymcraft.agents.skills.walking import check_in_world, is_near, is_underground, walk_action
 from gymcraft.gym.action.components.pick_up_item_pb2 import ProtoPickUpItem
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_PICK_UP_ITEM, ACTION_SET_BLOCK, Action
-from gymcraft.util.geometry import Cell, above, bottom_centre, flat_distance
+from gymcraft.util.geometry import Cell, Point, above, bottom_centre, flat_distance
 
 _MAX_WALK = 12  # blocks. The game refuses a longer walk unless it finds the whole way
 _STEPS_BETWEEN_WALKS = 8
 _TRAIL_SPACING = 6
 _RETRACE_SECONDS = 120
 _FOLLOW_RANGE = 17  # blocks, beyond which that refusal is certain
+_LEG_SECONDS, _SPARE_LEGS, _MAX_DETOUR_LEGS = 2, 3, 2
+_MAX_SEARCH = 6000  # cells of floor
 _DOOR_SEARCHES = 2  # in one trip
 _ARENA_TOLERANCE = 1.5  # blocks, since a walk there ends only on floor that has been seen
 _MOVES_PER_STEP = 2
@@ -66,12 +69,47 @@ def _check_destination(body: Body, cell: Cell, within: float) -> None:
 
 def approach(body: Body, cell: Cell, within: float) -> Skill[None]:
     """Like `go_to`, but it opens doors, and outside an arena it also digs and builds."""
-    if body.memory.in_arena or not body.digs_paths:
+    if body.memory.in_arena:
         yield from go_on_foot(body, cell, within)
-    else:
+    elif body.digs_paths:
         yield from travel_until(
             body, cell, lambda: is_near(body.feet, cell, within), min(within, 2.0), spare=True
         )
+    elif not is_near(body.feet, cell, within):
+        if path := path_into_reach(body, cell, within, _MAX_SEARCH):
+            yield from follow(body, path)
+        else:
+            check_way_is_known(body, cell)
+        yield from go_on_foot(body, cell, within)
+
+
+def check_way_is_known(body: Body, cell: Cell) -> None:
+    """For a cell that no known floor leads to. Underground, `move_to` is trusted only with a short walk."""
+    if body.memory.in_arena or body.me.in_water or not is_underground(body):
+        return
+    if flat_distance(body.cell, cell) > _MAX_WALK or abs(body.cell[1] - cell[1]) > _MAX_WALK / 2:
+        raise SkillError(f"you know no way on foot to {coordinates(cell)}, so dig towards it")
+
+
+def walk_directly(
+    body: Body, goal: Point, stop_distance: float, is_over: Callable[[], bool] = lambda: False
+) -> Skill[bool]:
+    """A `move_to` that gives up once it stops getting nearer. Returns whether it arrived.
+
+    With no whole path to a near goal, `move_to` would go any way round to get a little nearer.
+    """
+    nearest, detours = flat_distance(body.feet, goal), 0
+    for _ in range(_SPARE_LEGS + int(nearest / _LEG_SECONDS)):
+        failure = yield from move_warily(body, goal, stop_distance, _LEG_SECONDS, is_over)
+        if not (failure and failure.timed_out) or is_over():
+            return not failure or is_over()
+        if (distance := flat_distance(body.feet, goal)) < nearest - 1:
+            nearest, detours = distance, 0
+        elif distance <= _FOLLOW_RANGE:  # further off, the game walks only a whole path
+            detours += 1
+        if detours == _MAX_DETOUR_LEGS:
+            break
+    return False
 
 
 def travel_until(
@@ -83,7 +121,7 @@ def travel_until(
     if body.digs_paths:
         yield from _make_way(body, target, is_over, within, spare)
     elif not is_over():
-        yield from walk_with_doors(body, partial(_walk, body, target, within, is_over))
+        yield from walk_with_doors(body, partial(_walk_without_detours, body, target, within, is_over))
     if not is_over():
         problem = "no way could be made" if body.digs_paths else "there is no way on foot"
         raise SkillError(f"cannot get to {coordinates(target)}: {problem}")
@@ -161,26 +199,36 @@ def _is_stopped_by_building(body: Body, target: Cell) -> bool:
     return is_level and faces_building(body, target) and not is_underground(body)
 
 
-def is_underground(body: Body) -> bool:
-    memory, here = body.memory, body.cell
-    if here[1] < body.home[1] - _MAX_WALK:
-        return True
-    roof = next((above(here, by) for by in range(2, 8) if above(here, by) in memory.blocks), None)
-    return not (roof is None or memory.is_building(roof) or memory.blocks[roof].endswith(("_leaves", "_log")))
-
-
 def _walk(body: Body, target: Cell, within: float, is_over: Callable[[], bool]) -> Skill[bool]:
     """Returns whether the walk reached the target, or ended the trip."""
     goal = bottom_centre(target)
     failure = yield from move_warily(
         body, goal, max(within - 0.2, 0.1), 4 + math.dist(body.feet, goal), is_over
     )
-    if failure and (distance := flat_distance(body.feet, goal)) > _MAX_WALK:
-        x, y, z = (
-            start + (end - start) * _MAX_WALK / distance for start, end in zip(body.feet, goal, strict=True)
-        )
-        yield from move_warily(body, (x, y, z), 2.0, _MAX_WALK, is_over)
+    if failure and flat_distance(body.feet, goal) > _MAX_WALK:
+        yield from move_warily(body, _waypoint_towards(body, goal), 2.0, _MAX_WALK, is_over)
     return not failure or is_over()
+
+
+def _walk_without_detours(
+    body: Body, target: Cell, within: float, is_over: Callable[[], bool]
+) -> Skill[bool]:
+    """Like `_walk`, for an agent that cannot dig its way on from wherever a failed walk ends."""
+    goal, start = bottom_centre(target), body.cell
+    if (yield from walk_directly(body, goal, max(within - 0.2, 0.1), is_over)):
+        return True
+    if body.cell == start and flat_distance(body.feet, goal) > _MAX_WALK:
+        yield from walk_directly(body, _waypoint_towards(body, goal), 2.0, is_over)
+    return is_over()
+
+
+def _waypoint_towards(body: Body, goal: Point) -> Point:
+    """As far on the straight line as the game walks without a whole path."""
+    distance = flat_distance(body.feet, goal)
+    x, y, z = (
+        start + (end - start) * _MAX_WALK / distance for start, end in zip(body.feet, goal, strict=True)
+    )
+    return x, y, z
 
 
 def _advance(body: Body, tunnel: TunnelPlanner) -> Skill[bool]:

@@ -7,10 +7,11 @@ from itertools import product
 from gymcraft.agents.body import Body, Skill, SkillError, action, coordinates, eye_above, xyz
 from gymcraft.rules.ids import full_name
 from gymcraft.type_info import ACTION_MOVE_TO, ACTION_UPDATE_INTERESTING_BLOCKS, Action
-from gymcraft.util.geometry import Cell, Point, bottom_centre, cell_of, centre, flat_distance
+from gymcraft.util.geometry import Cell, Point, above, bottom_centre, cell_of, centre, flat_distance
 
 REACH = 4.0  # the game allows 4.5; the rest is for sliding on after a walk
 _STOP_DISTANCE = 0.3
+_DEEP = 12  # blocks below the start
 _TRIES = 5
 _EDGE_COST = 1.0
 _VIEW_SPACINGS = (3, 2)  # look coarsely everywhere before looking closely
@@ -72,6 +73,14 @@ def check_in_world(body: Body, cell: Cell) -> None:
             if not low <= value <= high:
                 limits = f"{axis} runs from {low} to {high}"
                 raise SkillError(f"{coordinates(cell)} is outside the world, where {limits}")
+
+
+def is_underground(body: Body) -> bool:
+    memory, here = body.memory, body.cell
+    if here[1] < body.home[1] - _DEEP:
+        return True
+    roof = next((above(here, by) for by in range(2, 8) if above(here, by) in memory.blocks), None)
+    return not (roof is None or memory.is_building(roof) or memory.blocks[roof].endswith(("_leaves", "_log")))
 
 
 def move_action(point: Point, stop_distance: float) -> Action:

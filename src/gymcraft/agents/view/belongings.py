@@ -9,7 +9,6 @@ from gymcraft.rules import vanilla
 from gymcraft.rules.ids import short
 
 
-
 def uses_left(inventory: Inventory, item: str) -> list[int]:
     """For each tool of this kind. Empty for an item that does not wear."""
     return [uses for slot in inventory.holding(item) if (uses := _uses_left(slot))]

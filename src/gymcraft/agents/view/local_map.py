@@ -1,5 +1,6 @@
 """A map of the ground around the agent, from the blocks that it has seen."""
 
+from gymcraft.agents.block_kinds import is_fence
 from gymcraft.agents.body import Body
 from gymcraft.agents.planning.heuristics import LAVA
 from gymcraft.util.geometry import Cell, above
@@ -40,7 +41,7 @@ def _symbol(body: Body, cell: Cell) -> str:
     if feet.endswith("_log") or head.endswith("_log"):
         return "T"
     if head or feet:
-        return "#" if head or above(cell, 2) in blocks else "^"
+        return "#" if head or is_fence(feet) or above(cell, 2) in blocks else "^"
     for depth in range(-1, _DEEPEST + 1):
         if fluid := fluids.get(above(cell, -depth)):
             return "!" if fluid == LAVA else "~"

@@ -58,20 +58,19 @@ def evaluate(
     from gymcraft.cli.options.key_values import with_agents
     from gymcraft.runs.sweep.planning import Sweep
 
-    tier = tiers[0] if tiers else None
     llm = flags.AgentModelFlags(
-        prompt,
-        base_url,
-        api_key,
-        params,
-        skills,
-        append_only,
-        trials,
-        timeout,
-        retries,
-        tier,
-        images,
-        grammar,
+        task=prompt,
+        base_url=base_url,
+        api_key=api_key,
+        param=params,
+        tier=tiers[0] if tiers else None,
+        skills=skills,
+        images=images,
+        grammar=grammar,
+        append_only=append_only,
+        trials=trials,
+        timeout=timeout,
+        retries=retries,
     )
     others = read_others(other_agent, other_model, llm)
     sweep = Sweep(

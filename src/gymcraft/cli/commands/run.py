@@ -64,18 +64,18 @@ def run(
 
     run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = flags.AgentModelFlags(
-        prompt,
-        base_url,
-        api_key,
-        params,
-        skills,
-        append_only,
-        trials,
-        timeout,
-        retries,
-        tier,
-        images,
-        grammar,
+        task=prompt,
+        base_url=base_url,
+        api_key=api_key,
+        param=params,
+        tier=tier,
+        skills=skills,
+        images=images,
+        grammar=grammar,
+        append_only=append_only,
+        trials=trials,
+        timeout=timeout,
+        retries=retries,
     )
     others, options = read_others(other_agent, other_model, llm), with_agents(options, agent_count)
     refuse_unused_llm_flags([agent], model is not None, llm, others)

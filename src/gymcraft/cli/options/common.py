@@ -70,7 +70,7 @@ Timeout = Annotated[
 Retries = Annotated[int | None, Option(min=0, max=100, metavar="N", help="llm: of a request.  [default: 4]")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AgentModelFlags:
     """Each field has the name of its flag."""
 

@@ -10,8 +10,7 @@ from gymcraft.agents.game import Game, Turn
 from gymcraft.agents.planning.heuristics import SPARE_LOGS, SPARE_TOOLS, TUNNEL_TOOL
 from gymcraft.agents.skills.armor import armor_points
 from gymcraft.agents.skills.surviving import GOOD_ARMOR, heal, stay_alive
-from gymcraft.agents.skills.travelling import is_underground
-from gymcraft.agents.skills.walking import unwatch
+from gymcraft.agents.skills.walking import is_underground, unwatch
 from gymcraft.agents.solvers.obtain import acquire
 from gymcraft.rules.ids import short
 
