@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import gymcraft
 from gymcraft.agents import Planner
-from gymcraft.agents.tiers import TIERS
+from gymcraft.agents.text.tiers import TIERS
 from gymcraft.runs import Result, Setup, play
 from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits
 from gymcraft.tasks.registry import find_task

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 import gymcraft
 from gymcraft.agents import Game, TextAgent, Turns
-from gymcraft.agents.executor import ReplyExecutor
+from gymcraft.agents.text.executor import ReplyExecutor
 from gymcraft.runs import Setup, play
 from gymcraft.tasks.registry import TASKS
 from gymcraft.util.loading import parse_code_reference

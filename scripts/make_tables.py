@@ -13,7 +13,7 @@ from pathlib import Path
 import typer
 
 from gymcraft import cli
-from gymcraft.agents.skill_commands import commands_of
+from gymcraft.agents.text.skill_commands import commands_of
 from gymcraft.assistant.settings_file import template
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.cli import demos

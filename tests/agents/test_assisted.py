@@ -279,9 +279,7 @@ def test_the_bounds_come_every_tenth_turn_and_unseen_edges_are_left_off_the_map(
         model.do(line)
         texts.append(model.text)
     assert [turn for turn, text in enumerate(texts) if "world: -32 -8 -32 to 31 87 31" in text] == [0, 10]
-    assert (
-        "of 40, just reached collect_cobblestone" in texts[1] and "milestones" not in texts[2]
-    )
+    assert "of 40, just reached collect_cobblestone" in texts[1] and "milestones" not in texts[2]
     assert "map:\n# # # #\n. . . @ #\n# # # #\n" in texts[2]
 
 
@@ -391,3 +389,10 @@ def test_doors_are_closed_behind_the_agent_and_do_not_lock_it_in():
     assert "failed" in model.say("/move_to 0.5 64 0.5")  # the mod's own walk opens no door
     assert "got 1 oak_log" in model.do("/dig -6 64 0")
     assert "failed" in model.say("/move_to 7.5 64 0.5")
+
+
+def test_a_table_that_was_out_of_reach_is_used_once_a_way_is_dug():
+    fence = "fill 2 64 -14 2 64 14 oak_fence"
+    model = Model("setblock 9 64 0 crafting_table", fence, "give @p oak_planks 8")
+    assert "failed" in model.say("/craft chest")
+    model.do("/walk 0 64 0", "/dig 2 64 0", "/craft chest")

@@ -9,12 +9,12 @@ from support.chat_server import KEY, chat_server, forget_settings
 
 import gymcraft
 from gymcraft import cli
-from gymcraft.agents.reply_parser import ReplyParser
+from gymcraft.agents.text.reply_parser import ReplyParser
 from gymcraft.llm import ActionParseError
 from gymcraft.runs import read_trace
 
 llguidance = pytest.importorskip("llguidance")
-OPENING = "```gymcraft-action\n"
+PLAN, OPENING = "I will try.\n", "```gymcraft-action\n"
 
 
 @cache
@@ -31,7 +31,7 @@ def allows(tier, reply):
 
 
 def random_reply(tier, rng):
-    matcher, reply = start(tier).deep_copy(), OPENING
+    matcher, reply = start(tier).deep_copy(), PLAN + OPENING
     matcher.consume_tokens(list(reply.encode()))
     while not matcher.is_accepting():
         allowed = [chr(code) for code, bias in enumerate(matcher.compute_logit_bias()[:127]) if bias]
@@ -50,7 +50,7 @@ def test_the_parser_reads_what_the_grammar_allows(tier):
         reply = random_reply(tier, rng)
         try:
             parser.read(reply)
-            read.update(line.split()[0] for line in reply.splitlines()[1:-1])
+            read.update(line.split()[0] for line in reply.splitlines()[2:-1])
         except ActionParseError as error:
             assert "must be from" in str(error), reply  # the grammar counts only a number's digits
     assert len(read) >= 18
@@ -73,7 +73,7 @@ def test_the_parser_reads_what_the_grammar_allows(tier):
     ],
 )
 def test_it_constrains_syntax_and_names_only(tier, block, is_allowed):
-    assert allows(tier, f"I have a plan.\n{OPENING}{block}\n```") == is_allowed
+    assert allows(tier, f"{PLAN}{OPENING}{block}\n```") == is_allowed
 
 
 def test_the_flag_sends_it_and_is_recorded(monkeypatch, tmp_path, capsys):

@@ -90,11 +90,12 @@ def test_each_budget_ends_the_episode_by_name(answer, budget, reason, count):
 
 
 def test_a_reply_that_exceeds_the_token_budget_is_played_to_its_end():
-    with chat_server(lambda _: reply(*IRON_BY_SKILLS)) as server, model_at(server) as model:
-        with gymcraft.make("iron_mining") as env:
-            result = play(
-                env, LLMAgent(model, "Get iron.", tier="skills"), Setup("iron_mining", max_tokens=1)
-            )
+    with (
+        chat_server(lambda _: reply(*IRON_BY_SKILLS)) as server,
+        model_at(server) as model,
+        gymcraft.make("iron_mining") as env,
+    ):
+        result = play(env, LLMAgent(model, "Get iron.", tier="skills"), Setup("iron_mining", max_tokens=1))
     assert result.success and result.steps > 2 and len(server.requests) == 1
 
 

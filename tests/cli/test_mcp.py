@@ -18,7 +18,7 @@ from support.playing import IRON_BY_SKILLS
 from support.terminal import PROGRAM
 
 import gymcraft
-from gymcraft.agents.skill_commands import commands_of
+from gymcraft.agents.text.skill_commands import commands_of
 from gymcraft.env_server.server import EnvServer
 from gymcraft.mcp.session import McpSession, SessionLimits
 from gymcraft.protocol.actions import ACTIONS

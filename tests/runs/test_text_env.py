@@ -204,3 +204,12 @@ def test_a_text_agent_gets_those_messages():
 def test_a_wrong_setting_is_refused(settings, cure):
     with pytest.raises(gymcraft.BadInputError, match=cure):
         gymcraft.make_text("iron_mining", **settings)
+
+
+def test_a_snapshot_keeps_a_folded_history():
+    with gymcraft.make_text("iron_mining", tier="assisted") as env:
+        env.reset(seed=0)
+        env.step(reply("/wait 3"))
+        folded = env.fold()
+        assert folded["turn_index"] == 1 and "/wait 3" in folded["messages"][-1]["content"]
+        assert env.restore(env.snapshot())[0] == folded

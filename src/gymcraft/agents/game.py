@@ -11,7 +11,7 @@ from gymcraft.type_info import ActionBatch, Observation
 from gymcraft.util.errors import BadInputError
 
 if TYPE_CHECKING:
-    from gymcraft.agents.executor import ReplyExecutor
+    from gymcraft.agents.text.executor import ReplyExecutor
 
 
 class Turn(NamedTuple):

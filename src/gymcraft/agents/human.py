@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.agents.system_prompt import command_reference, tier_rules
-from gymcraft.agents.text_game import TextGame
-from gymcraft.agents.tiers import RAW
+from gymcraft.agents.text.system_prompt import command_reference, tier_rules
+from gymcraft.agents.text.text_game import TextGame
+from gymcraft.agents.text.tiers import RAW
 from gymcraft.llm import ActionParseError
 from gymcraft.llm._reply import format_reply
 from gymcraft.util.errors import unknown

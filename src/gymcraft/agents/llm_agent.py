@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Sequence
 
-from gymcraft.agents.conversation import text_of
 from gymcraft.agents.game import Game, Stop, Turn, Turns
-from gymcraft.agents.text_game import TextGame
-from gymcraft.agents.tiers import RAW, read_tier
+from gymcraft.agents.text.conversation import text_of
+from gymcraft.agents.text.text_game import TextGame
+from gymcraft.agents.text.tiers import RAW, read_tier
 from gymcraft.llm import LLMEnvConfig
 from gymcraft.llm._settings import require_task
 from gymcraft.providers import ChatModel

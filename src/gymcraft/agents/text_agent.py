@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.agents.text_game import TextGame
-from gymcraft.agents.tiers import RAW, read_tier
+from gymcraft.agents.text.text_game import TextGame
+from gymcraft.agents.text.tiers import RAW, read_tier
 from gymcraft.llm._settings import require_task
 from gymcraft.util.types import Json
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from gymcraft.agents.skill_commands import MAX_TICKS, SkillCommand, commands_of, offered_commands
-from gymcraft.agents.system_prompt import listed_actions, tier_rules
+from gymcraft.agents.text.skill_commands import MAX_TICKS, SkillCommand, commands_of, offered_commands
+from gymcraft.agents.text.system_prompt import listed_actions, tier_rules
 from gymcraft.llm import LLMEnvConfig
 from gymcraft.llm._prompt import with_team
 from gymcraft.mcp import stdio

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gymcraft.agents import Turn
-from gymcraft.agents.reply_parser import ReplyParser
-from gymcraft.agents.skill_commands import SkillCommand
-from gymcraft.agents.text_game import create_executor
-from gymcraft.agents.tiers import recorded_tier
+from gymcraft.agents.text.reply_parser import ReplyParser
+from gymcraft.agents.text.skill_commands import SkillCommand
+from gymcraft.agents.text.text_game import create_executor
+from gymcraft.agents.text.tiers import recorded_tier
 from gymcraft.llm import ActionParseError, LLMEnvConfig
 from gymcraft.llm._reply import format_reply
 from gymcraft.mcp.schemas import call_lines

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from gymcraft.agents.command_results import FAILED_COMMAND
+from gymcraft.agents.text.command_results import FAILED_COMMAND
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import Argument, IdListArgument, RowsArgument
 from gymcraft.runs.records import Reason, Result, Setup, Step

@@ -5,11 +5,11 @@ from itertools import groupby
 from typing import Any
 
 from gymcraft.agents import Game, Turn
-from gymcraft.agents.conversation import AgentConversation, sendable
 from gymcraft.agents.llm_agent import with_lessons
-from gymcraft.agents.reply_parser import ReplyParser
-from gymcraft.agents.system_prompt import system_prompt
-from gymcraft.agents.tiers import TIERS, recorded_tier
+from gymcraft.agents.text.conversation import AgentConversation, sendable
+from gymcraft.agents.text.reply_parser import ReplyParser
+from gymcraft.agents.text.system_prompt import system_prompt
+from gymcraft.agents.text.tiers import TIERS, recorded_tier
 from gymcraft.llm import LLMEnvConfig
 from gymcraft.llm._prompt import with_team
 from gymcraft.protocol.env import ProtocolEnv

@@ -9,7 +9,7 @@ from google.protobuf.json_format import ParseDict, ParseError
 
 from gymcraft.agents import Agent, Game, Turn, Turns
 from gymcraft.agents.game import agent_name_of
-from gymcraft.agents.tiers import recorded_tier
+from gymcraft.agents.text.tiers import recorded_tier
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.providers.replies import Usage

@@ -11,8 +11,8 @@ from typing import Any, Self
 import gymnasium
 
 from gymcraft.agents.game import Turn
-from gymcraft.agents.text_game import TextGame
-from gymcraft.agents.tiers import read_tier
+from gymcraft.agents.text.text_game import TextGame
+from gymcraft.agents.text.tiers import read_tier
 from gymcraft.formats.json_lines import build
 from gymcraft.llm._settings import require_count, require_task
 from gymcraft.protocol.env import ProtocolEnv, read_seed
@@ -197,7 +197,7 @@ class TextEnv(gymnasium.Env[Json, str]):
         return {
             "messages": text.messages(),
             "observation": text.observation,
-            "turn_index": len(text.conversation.exchanges),
+            "turn_index": len(text.conversation.folded) + len(text.conversation.exchanges),
             "available_actions": list(text.parser.commands),
         }
 

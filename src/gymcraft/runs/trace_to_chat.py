@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gymcraft.agents import Game
-from gymcraft.agents.executor import batch_notes, result_header
 from gymcraft.agents.game import Exchange
-from gymcraft.agents.text_game import create_executor
-from gymcraft.agents.tiers import RAW
+from gymcraft.agents.text.executor import batch_notes, result_header
+from gymcraft.agents.text.text_game import create_executor
+from gymcraft.agents.text.tiers import RAW
 from gymcraft.llm import ActionDslParser, ActionParseError, ParsedAction, encode_action_batch
 from gymcraft.llm._commands import command_lines
 from gymcraft.llm._feedback import invalid_reply_text

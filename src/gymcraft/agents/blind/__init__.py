@@ -6,7 +6,7 @@ from typing import Any
 from gymcraft.agents.blind import arenas, outdoors, survival
 from gymcraft.agents.blind.script import Briefing, Script
 from gymcraft.agents.game import Game, Turn, Turns
-from gymcraft.agents.text_game import TextGame
+from gymcraft.agents.text.text_game import TextGame
 from gymcraft.llm._reply import format_reply
 
 _SCRIPTS: dict[str, Script] = {

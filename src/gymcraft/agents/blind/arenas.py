@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import count, product
 
 from gymcraft.agents.blind.script import GROUND, Briefing, block, pause, wooden_pickaxe
-from gymcraft.agents.tiers import ASSISTED, RAW, SKILLS
+from gymcraft.agents.text.tiers import ASSISTED, RAW, SKILLS
 from gymcraft.rules.ids import short
 
 _WALL_MATERIALS = (

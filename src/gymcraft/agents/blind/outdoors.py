@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from gymcraft.agents.blind.script import GROUND, Briefing, block, columns, pause
-from gymcraft.agents.tiers import ASSISTED, RAW, SKILLS
+from gymcraft.agents.text.tiers import ASSISTED, RAW, SKILLS
 
 _SWEEP_SPACING = 2.7  # between stops, each of which covers 1.5 blocks around it
 

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 
 from gymcraft.agents.blind.script import GROUND, Briefing, block, columns, craft, pause, wooden_pickaxe
 from gymcraft.agents.planning.recipe_index import Mining, Smelting, vanilla_recipe_index
-from gymcraft.agents.tiers import ASSISTED, RAW
+from gymcraft.agents.text.tiers import ASSISTED, RAW
 
 _ANIMAL_IDS = range(2, 24)  # the world's animals are its first entities
 _MEATS = ("beef", "porkchop", "mutton", "chicken")

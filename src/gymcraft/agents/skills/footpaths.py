@@ -13,6 +13,8 @@ from gymcraft.agents.body import Body, Skill, noops
 from gymcraft.agents.skills.walking import is_near, is_underground, walk_action
 from gymcraft.util.geometry import Cell, above, beside, bottom_centre
 
+MAX_SEARCH = 6000  # cells of floor
+
 _WAYPOINT_SPACING, _WAYPOINTS_PER_STEP = 3, 4
 _SECONDS_PER_WAYPOINT = 2
 _FALL_TICKS = 4

@@ -43,11 +43,11 @@ def hunt(body: Body, mob: str, count: int = 1) -> Skill[None]:
 def kill(body: Body, prey: ProtoEntityView, retreat_at: float = LOW_HEALTH) -> Skill[bool]:
     """Kills a mob that is in sight, and picks up what it drops. False if it got away."""
     if not prey.hostile:
+        retreat_at = 0
         with suppress(SkillError):
             yield from go_to_mob(body, prey.entity_id, 2.0)
     if not (
-        mob_with_id(body, prey.entity_id)
-        and (yield from fight(body, prey.entity_id, retreat_at=retreat_at * prey.hostile))
+        mob_with_id(body, prey.entity_id) and (yield from fight(body, prey.entity_id, retreat_at=retreat_at))
     ):
         return False
     yield from body.do(*noops(1))  # the loot drops a tick later

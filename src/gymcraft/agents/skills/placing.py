@@ -9,7 +9,7 @@ from gymcraft.agents.skills.doors import go_on_foot
 from gymcraft.agents.skills.footpaths import path_into_reach, steps_from
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.travelling import approach
-from gymcraft.agents.skills.walking import REACH, explore
+from gymcraft.agents.skills.walking import REACH, explore, is_near
 from gymcraft.rules.ids import short
 from gymcraft.type_info import ACTION_OPEN_MENU
 from gymcraft.util.geometry import Cell, above, beside, centre, flat_distance
@@ -84,12 +84,13 @@ def _is_nearby(body: Body, cell: Cell) -> bool:
 
 
 def open_block(body: Body, cell: Cell) -> Skill[None]:
-    """Goes to a block and opens its menu. If that fails, the block is not tried again."""
+    """Goes to a block and opens its menu. One that fails is not tried again, unless a way can be dug."""
     try:
         yield from approach(body, cell, REACH)
         yield from body.do(action(ACTION_OPEN_MENU, block=xyz(cell)))
     except SkillError:
-        body.memory.blacklist(cell)
+        if body.digs_paths or is_near(body.feet, cell, REACH):
+            body.memory.blacklist(cell)
         raise
 
 

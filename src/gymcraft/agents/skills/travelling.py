@@ -20,7 +20,7 @@ from gymcraft.agents.skills.digging import (
     uses_left,
 )
 from gymcraft.agents.skills.doors import faces_building, go_on_foot, walk_with_doors
-from gymcraft.agents.skills.footpaths import follow, path_into_reach
+from gymcraft.agents.skills.footpaths import MAX_SEARCH, follow, path_into_reach
 from gymcraft.agents.skills.menus import check_inventory, equip_actions
 from gymcraft.agents.skills.surviving import move_warily, stay_alive
 from gymcraft.agents.skills.tunnel_planner import TunnelPlanner, TunnelStep
@@ -36,7 +36,6 @@ _TRAIL_SPACING = 6
 _RETRACE_SECONDS = 120
 _FOLLOW_RANGE = 17  # blocks, beyond which that refusal is certain
 _LEG_SECONDS, _SPARE_LEGS, _MAX_DETOUR_LEGS = 2, 3, 2
-_MAX_SEARCH = 6000  # cells of floor
 _DOOR_SEARCHES = 2  # in one trip
 _ARENA_TOLERANCE = 1.5  # blocks, since a walk there ends only on floor that has been seen
 _MOVES_PER_STEP = 2
@@ -76,7 +75,7 @@ def approach(body: Body, cell: Cell, within: float) -> Skill[None]:
             body, cell, lambda: is_near(body.feet, cell, within), min(within, 2.0), spare=True
         )
     elif not is_near(body.feet, cell, within):
-        if path := path_into_reach(body, cell, within, _MAX_SEARCH):
+        if path := path_into_reach(body, cell, within, MAX_SEARCH):
             yield from follow(body, path)
         else:
             check_way_is_known(body, cell)

@@ -46,7 +46,7 @@ def mcp(
         _serve_assistant(servers.ServerFlags(folder, rcon, password, lan, game), player, yes)
         return
 
-    from gymcraft.agents.tiers import read_tier
+    from gymcraft.agents.text.tiers import read_tier
     from gymcraft.cli.options.agents import read_limits
     from gymcraft.cli.options.environments import check_address, open_env
     from gymcraft.cli.options.key_values import read_options

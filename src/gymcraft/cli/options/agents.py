@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gymcraft.agents.tiers import read_tier
+from gymcraft.agents.text.tiers import read_tier
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_params
 from gymcraft.providers import find_settings

@@ -11,8 +11,8 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from gymcraft.agents.human import CONTROLS
-from gymcraft.agents.skill_commands import offered_commands
-from gymcraft.agents.tiers import RAW
+from gymcraft.agents.text.skill_commands import offered_commands
+from gymcraft.agents.text.tiers import RAW
 from gymcraft.cli.terminal.output import is_interactive
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import CommandSpec, IdListArgument

@@ -17,6 +17,7 @@ _STATIONS = ("crafting_table", "furnace", "chest", "farmland", "wheat", "carrots
 _RESOURCES = ("obsidian", "short_grass", "fern", "sugar_cane", "pumpkin", "hay_block", "dirt_path")
 _WOODS = ("oak", "birch", "spruce", "acacia", "jungle", "dark_oak")
 _NEVER_LISTED = ("bedrock", "dirt", "andesite", "diorite", "granite", "tuff", "snow", UNSEEN)
+_RIPE = " (ripe)"
 _RESOURCE_RANGE, _OTHER_RANGE, _CLUSTER_RANGE = 16, 8, 4
 _MAX_NOTABLE, _MAX_OTHERS = 6, 2
 
@@ -52,7 +53,7 @@ def blocks_line(body: Body) -> str:
     notable, others = list[tuple[float, str]](), list[tuple[float, str]]()
     for kind, cells in _known_blocks(body).items():
         distance, nearest = min((math.dist(cell, here), cell) for cell in cells)
-        name = kind.removesuffix(" (ripe)")
+        name = kind.removesuffix(_RIPE)
         text = f"{kind} at {coordinates(nearest)}"
         if name.endswith(("_ore", "_log")) or kind != name:
             count = sum(math.dist(cell, nearest) <= _CLUSTER_RANGE for cell in cells)
@@ -60,7 +61,8 @@ def blocks_line(body: Body) -> str:
         if name in _STATIONS or name.endswith("_bed"):  # the way back is worth knowing from anywhere
             notable.append((min(distance, _RESOURCE_RANGE), text))
         elif full(name) in notable_blocks() or name == "water":
-            notable += [(distance, text)] if distance <= _RESOURCE_RANGE else []
+            if distance <= _RESOURCE_RANGE:
+                notable.append((distance, text))
         elif distance <= _OTHER_RANGE and name not in (*_NEVER_LISTED, floor):
             others.append((distance, text))
     listed = sorted(notable)[:_MAX_NOTABLE] + sorted(others)[:_MAX_OTHERS]
@@ -70,18 +72,18 @@ def blocks_line(body: Body) -> str:
 def _known_blocks(body: Body) -> dict[str, set[Cell]]:
     """Plain ground counts only while it is in sight, since the memory is full of it."""
     memory, remembered = body.memory, _remembered_blocks()
-    cells = defaultdict[tuple[str, bool], set[Cell]](set)
+    cells = defaultdict[str, set[Cell]](set)
     for known in (memory.blocks, memory.plants):
         for cell, block in known.items():
             if block in remembered:
-                cells[block, cell in memory.ripe].add(cell)
+                cells[block + _RIPE if cell in memory.ripe else block].add(cell)
     for cell, fluid in memory.fluids.items():
-        cells[fluid, False].add(cell)
+        cells[fluid].add(cell)
     scan = body.observation.get(OBS_NEARBY_BLOCKS)
     for view in scan.blocks if scan else ():
         if block := memory.blocks.get(cell := (view.x, view.y, view.z), ""):
-            cells[block, False].add(cell)
-    return {short(block) + " (ripe)" * is_ripe: each for (block, is_ripe), each in cells.items()}
+            cells[block].add(cell)
+    return {short(kind): each for kind, each in cells.items()}
 
 
 @cache

@@ -39,9 +39,8 @@ def _ways(index: RecipeIndex, item: str) -> Iterator[str]:
     for crafting in (each for each in sources if isinstance(each, Crafting)):
         needs = Counter(each.choices for each in crafting.grid)
         parts = " + ".join(f"{count} {_any_of(index, choices)}" for choices, count in needs.items())
-        yield f"craft {crafting.amount} {short(item)} from {parts}" + " at a crafting_table" * (
-            crafting.width > 2
-        )
+        table = " at a crafting_table" if crafting.width > 2 else ""
+        yield f"craft {crafting.amount} {short(item)} from {parts}{table}"
     if mobs:
         yield f"kill {'/'.join(map(short, mobs[: 2 * _MAX_CHOICES]))}"
 

@@ -2,10 +2,10 @@
 
 import re
 
-from gymcraft.agents.reply_parser import ReplyParser
-from gymcraft.agents.skill_commands import SkillCommand, offered_commands
-from gymcraft.agents.tiers import ASSISTED, RAW
-from gymcraft.agents.view.local_map import LEGEND
+from gymcraft.agents.text.reply_parser import ReplyParser
+from gymcraft.agents.text.skill_commands import SkillCommand, offered_commands
+from gymcraft.agents.text.tiers import ASSISTED, RAW
+from gymcraft.agents.text.view.local_map import LEGEND
 from gymcraft.llm._commands import usage
 from gymcraft.llm._prompt import default_prompt, format_prompt, world_rules
 from gymcraft.llm._reply import format_reply

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from gymcraft.agents.body import Body
 from gymcraft.agents.game import Game, action_results, reached_milestones
 from gymcraft.agents.inventory import ARMOR_SLOTS
-from gymcraft.agents.view.belongings import uses_left
-from gymcraft.agents.view.damage import likely_cause
+from gymcraft.agents.text.view.belongings import uses_left
+from gymcraft.agents.text.view.damage import likely_cause
 from gymcraft.llm import ParsedAction
 from gymcraft.rules.ids import short
 from gymcraft.util.text import pluralize

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
 
-from gymcraft.agents.reply_parser import ReplyParser
-from gymcraft.agents.skill_commands import CHOICES, SkillCommand
-from gymcraft.agents.system_prompt import listed_actions
-from gymcraft.agents.tiers import RAW
+from gymcraft.agents.text.reply_parser import ReplyParser
+from gymcraft.agents.text.skill_commands import CHOICES, SkillCommand
+from gymcraft.agents.text.system_prompt import listed_actions
+from gymcraft.agents.text.tiers import RAW
 from gymcraft.llm._reply import FENCE, OPENING
 from gymcraft.protocol.arguments import (
     Argument,
@@ -32,7 +32,7 @@ _MAX_PLAN_LENGTH, _MAX_LINES, _MAX_RAW_LINES = 120, 3, 12
 
 
 def reply_grammar(parser: ReplyParser, task: str) -> str:
-    """One optional line of plan, then a block of the commands that the system prompt lists."""
+    """One line of plan, then a block of the commands that the system prompt lists."""
     actions = listed_actions(parser.tier, parser.available_action_names(), task)
     commands = [
         each for name, each in parser.commands.items() if name in actions or isinstance(each, SkillCommand)
@@ -40,9 +40,9 @@ def reply_grammar(parser: ReplyParser, task: str) -> str:
     lines = _MAX_RAW_LINES if parser.tier == RAW else _MAX_LINES
     timeout = '("/timeout " ([1-9] | [1-5] [0-9] | "60") "\\n")?' if actions else ""
     rules = {
-        "root": f'plan? {_literal(OPENING)} "\\n" body {_literal(FENCE)}',
-        # No fence, reasoning tag or command can start in the plan.
-        "plan": f'[^`<\\[◁/\\n]{{1,{_MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',
+        "root": f'plan {_literal(OPENING)} "\\n" body {_literal(FENCE)}',
+        # Without its first words, a small model restates the observation. No fence or tag can start in it.
+        "plan": f'("I need " | "I will ") [^`<\\[◁/\\n]{{1,{_MAX_PLAN_LENGTH}}} "\\n"{{1,2}}',
         # A small model would end every block with /done, and so give up after its first reply.
         "body": f'{timeout} (command "\\n"){{1,{lines}}} | "/done\\n"',
         "command": " | ".join(map(_command, commands)),

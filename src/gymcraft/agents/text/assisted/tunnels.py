@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from gymcraft.agents.assisted.breaking import break_blocks
 from gymcraft.agents.block_kinds import is_furniture
 from gymcraft.agents.body import Body, Skill, SkillError, coordinates, noops
 from gymcraft.agents.planning.heuristics import FALLING_BLOCKS, FILLERS, LAVA
@@ -12,7 +11,8 @@ from gymcraft.agents.skills.digging import PICK_UP_REACH, filler, place_action
 from gymcraft.agents.skills.footpaths import find_path, follow, steps_from
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.walking import check_in_world, walk_action
-from gymcraft.agents.view.blocks import is_rubble
+from gymcraft.agents.text.assisted.breaking import break_blocks
+from gymcraft.agents.text.view.blocks import is_rubble
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, above, beside, flat_distance
 

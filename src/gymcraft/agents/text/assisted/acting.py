@@ -5,21 +5,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from gymcraft.agents import skills
-from gymcraft.agents.assisted.tunnels import walk_and_mend
 from gymcraft.agents.body import Body, NotOfferedError, Skill, SkillError, coordinates
+from gymcraft.agents.skills.footpaths import MAX_SEARCH
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.hunting import kill
 from gymcraft.agents.skills.menus import held_item
 from gymcraft.agents.skills.travelling import check_way_is_known
 from gymcraft.agents.skills.using import living_mob
 from gymcraft.agents.skills.walking import REACH, check_in_world, is_underground
+from gymcraft.agents.text.assisted.tunnels import walk_and_mend
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, bottom_centre, flat_distance
 
 ANY = "any"  # in place of an item
 
 _NEAR_ENOUGH = 2.0  # blocks, measured horizontally
-_MAX_SEARCH = 6000  # cells of floor
 
 
 def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
@@ -48,7 +48,7 @@ def walk(body: Body, x: int, y: int, z: int) -> Skill[str]:
 
 
 def _by_known_floor(body: Body, cell: Cell, within: float) -> Skill[bool]:
-    return walk_and_mend(body, lambda spot: math.dist(spot, cell) <= within, _MAX_SEARCH)
+    return walk_and_mend(body, lambda spot: math.dist(spot, cell) <= within, MAX_SEARCH)
 
 
 def place(body: Body, block: str, at: Mapping[str, int] | None = None) -> Skill[str]:

@@ -4,17 +4,17 @@ import math
 from collections.abc import Generator, Iterator
 from contextlib import closing
 
-from gymcraft.agents.assisted.danger import DangerWatch
 from gymcraft.agents.body import Body, SkillError, action, perform
-from gymcraft.agents.command_results import Outcome, Tally, batch_outcomes, result_line
-from gymcraft.agents.executor import Batches, ReplyExecutor, idle_batch
 from gymcraft.agents.game import Game, Turn, reached_milestones
-from gymcraft.agents.reply_parser import ParsedReply, ReplyPart, SkillCall
-from gymcraft.agents.saved_state import load_attributes, save_attributes
 from gymcraft.agents.skills.menus import open_own_menu
-from gymcraft.agents.tiers import SKILLS
-from gymcraft.agents.view.blocks import forget_hidden_leaves, notable_blocks
-from gymcraft.agents.view.observation import describe
+from gymcraft.agents.text.assisted.danger import DangerWatch
+from gymcraft.agents.text.command_results import Outcome, Tally, batch_outcomes, result_line
+from gymcraft.agents.text.executor import Batches, ReplyExecutor, idle_batch
+from gymcraft.agents.text.reply_parser import ParsedReply, ReplyPart, SkillCall
+from gymcraft.agents.text.saved_state import load_attributes, save_attributes
+from gymcraft.agents.text.tiers import SKILLS
+from gymcraft.agents.text.view.blocks import forget_hidden_leaves, notable_blocks
+from gymcraft.agents.text.view.observation import describe
 from gymcraft.llm import ParsedActionBatch, encode_action_batch
 from gymcraft.type_info import (
     ACTION_MOVE_MENU_ITEM,

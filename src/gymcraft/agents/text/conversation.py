@@ -14,13 +14,13 @@ class AgentConversation:
     def __init__(self, system_prompt: str, task: str, append_only: bool) -> None:
         self.system_prompt, self.task, self._append_only = system_prompt, task, append_only
         self.exchanges: list[Exchange] = []
-        self._folded: list[Exchange] = []
+        self.folded: list[Exchange] = []
         self._last_request: list[dict[str, str]] = []
 
     def messages(self, observation: str, picture: str = "") -> list[Json]:
         """New objects each time, so a caller may change them."""
         messages: list[Json] = [{"role": "system", "content": self.system_prompt}]
-        prefix = f"[task]\n{self.task}" + (f"\n\n{self._digest()}" if self._folded else "")
+        prefix = f"[task]\n{self.task}" + (f"\n\n{self._digest()}" if self.folded else "")
         for each in self.exchanges:
             if self._append_only:
                 messages.append(_user_message(f"{prefix}\n\n{each.observation}", each.picture))
@@ -42,13 +42,13 @@ class AgentConversation:
 
     def fold(self) -> None:
         """Replaces the history with a short digest, with no request to a model whose context is full."""
-        self._folded += self.exchanges
+        self.folded += self.exchanges
         self.exchanges = []
 
     def _digest(self) -> str:
-        count = len(self._folded)
+        count = len(self.folded)
         lines = [f"[earlier] {count} turns are left out to save room. The last of them, in brief:"]
-        for each in self._folded[-_RECALLED_TURNS:]:
+        for each in self.folded[-_RECALLED_TURNS:]:
             lines.append(f"- you: {_brief(each.reply)}\n  result: {_brief(each.result)}")
         return "\n".join(lines)
 

@@ -4,14 +4,14 @@ import base64
 import io
 from collections.abc import Generator, Iterator
 
-from gymcraft.agents.conversation import AgentConversation
-from gymcraft.agents.executor import ReplyExecutor
 from gymcraft.agents.game import Exchange, Game, Stop, Turn
-from gymcraft.agents.grammar import reply_grammar
-from gymcraft.agents.reply_parser import ReplyParser
-from gymcraft.agents.skill_executor import SkillExecutor
-from gymcraft.agents.system_prompt import system_prompt
-from gymcraft.agents.tiers import RAW
+from gymcraft.agents.text.conversation import AgentConversation
+from gymcraft.agents.text.executor import ReplyExecutor
+from gymcraft.agents.text.grammar import reply_grammar
+from gymcraft.agents.text.reply_parser import ReplyParser
+from gymcraft.agents.text.skill_executor import SkillExecutor
+from gymcraft.agents.text.system_prompt import system_prompt
+from gymcraft.agents.text.tiers import RAW
 from gymcraft.llm import ActionParseError, LLMEnvConfig
 from gymcraft.llm._feedback import invalid_reply_text
 from gymcraft.llm._prompt import with_team
@@ -103,6 +103,7 @@ class TextGame:
             "prompts": (self.conversation.system_prompt, self.conversation.task),
             "seen": self._look(),
             "exchanges": [tuple(each) for each in self.conversation.exchanges],
+            "folded": [tuple(each) for each in self.conversation.folded],
             "invalid_replies": self._invalid_replies,
             "lookups": self._lookups,
             "executor": self.executor.save(),
@@ -110,9 +111,11 @@ class TextGame:
 
     def load(self, saved: Json) -> None:
         self.conversation.system_prompt, self.conversation.task = map(str, saved["prompts"])
+        self.task = self.conversation.task
         observation, picture = map(str, saved["seen"])
         self._seen = observation, picture
         self.conversation.exchanges = [Exchange(*map(str, each)) for each in saved["exchanges"]]
+        self.conversation.folded = [Exchange(*map(str, each)) for each in saved["folded"]]
         self._invalid_replies, self._lookups = int(saved["invalid_replies"]), int(saved["lookups"])
         self.executor.load(saved["executor"])
 

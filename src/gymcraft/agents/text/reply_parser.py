@@ -5,8 +5,14 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from gymcraft.agents.skill_commands import MAX_TICKS, SkillCommand, check_names, commands_of, offered_commands
-from gymcraft.agents.tiers import RAW, SKILLS
+from gymcraft.agents.text.skill_commands import (
+    MAX_TICKS,
+    SkillCommand,
+    check_names,
+    commands_of,
+    offered_commands,
+)
+from gymcraft.agents.text.tiers import RAW, SKILLS
 from gymcraft.llm import ActionDslParser, ActionParseError, LLMEnvConfig, ParsedActionBatch
 from gymcraft.llm._commands import read_arguments, read_number, usage
 from gymcraft.protocol.actions import ACTIONS

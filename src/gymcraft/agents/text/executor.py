@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 
 from gymcraft.agents.body import action
 from gymcraft.agents.game import Game, Turn
-from gymcraft.agents.reply_parser import ParsedReply
+from gymcraft.agents.text.reply_parser import ParsedReply
 from gymcraft.llm import (
     ObservationFormatConfig,
     ObservationTextFormatter,

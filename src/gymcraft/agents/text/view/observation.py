@@ -7,10 +7,10 @@ from gymcraft.agents.body import Body, coordinates, eye_above
 from gymcraft.agents.game import reached_milestones
 from gymcraft.agents.planning.heuristics import FALLING_BLOCKS
 from gymcraft.agents.skills.fighting import can_come
-from gymcraft.agents.view.belongings import belongings_lines
-from gymcraft.agents.view.blocks import blocks_line, is_rubble
-from gymcraft.agents.view.goals import goal_lines
-from gymcraft.agents.view.local_map import map_lines
+from gymcraft.agents.text.view.belongings import belongings_lines
+from gymcraft.agents.text.view.blocks import blocks_line, is_rubble
+from gymcraft.agents.text.view.goals import goal_lines
+from gymcraft.agents.text.view.local_map import map_lines
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.gym.observation.common.item_entity_view_pb2 import ProtoItemEntityView
 from gymcraft.gym.observation.components.self_pb2 import ProtoSelfState

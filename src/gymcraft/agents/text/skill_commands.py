@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from gymcraft.agents import skills
-from gymcraft.agents.assisted import acting, containers, digging, tunnels
-from gymcraft.agents.assisted.recipes import recipe
 from gymcraft.agents.body import Body, Skill, SkillError
 from gymcraft.agents.planning.recipe_index import vanilla_recipe_index
-from gymcraft.agents.tiers import ASSISTED, RAW, SKILLS
+from gymcraft.agents.text.assisted import acting, containers, digging, tunnels
+from gymcraft.agents.text.assisted.recipes import recipe
+from gymcraft.agents.text.tiers import ASSISTED, RAW, SKILLS
 from gymcraft.protocol.actions import CELL, ENTITY_ID
 from gymcraft.protocol.arguments import Argument, IdArgument, IntegerArgument, TargetArgument
 from gymcraft.util.errors import unknown

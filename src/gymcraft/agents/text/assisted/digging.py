@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 
 from gymcraft.agents import skills
-from gymcraft.agents.assisted.breaking import break_blocks, tool_for
-from gymcraft.agents.assisted.tunnels import step_to
 from gymcraft.agents.block_kinds import has_collision
 from gymcraft.agents.body import Body, Skill, SkillError, coordinates
 from gymcraft.agents.skills.digging import PICK_UP_REACH
@@ -15,6 +13,8 @@ from gymcraft.agents.skills.footpaths import find_path, follow, path_into_reach
 from gymcraft.agents.skills.gathering import pick_up
 from gymcraft.agents.skills.travelling import approach, walk_directly
 from gymcraft.agents.skills.walking import REACH, is_near, is_underground
+from gymcraft.agents.text.assisted.breaking import break_blocks, tool_for
+from gymcraft.agents.text.assisted.tunnels import step_to
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import Cell, Point, above, beside, bottom_centre, flat_distance
 
