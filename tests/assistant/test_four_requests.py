@@ -103,7 +103,6 @@ def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, server, la
         steve = Chatter(box, "Steve", confirms=server == "sandbox")
         until(lambda: assistant.game.can_run_commands)
         box.run("setblock 0 65 2 gold_block")
-        box.run("gamerule randomTickSpeed 0")  # or the rest of a tree that the village cuts would decay
         (blocks, contents), packs = blocks_of(box), packs_of(box)
 
         steve.says(f"@ai {diamonds}", then="Result")

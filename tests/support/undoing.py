@@ -83,10 +83,11 @@ def furnish(box):
         "setblock 5 71 5 torch",
         "fill 3 71 7 6 71 7 oak_fence",
         "fill 8 71 8 8 75 8 sand",
-        "gamerule randomTickSpeed 0",  # the platform cuts through trees, whose leaves would decay
+        "gamerule randomTickSpeed 4096",  # the platform cuts through trees
     ):
         assert box.run(command).ok, command
-    box.step(10)  # until those leaves know their new distance from a log
+    box.step(30)  # until the leaves that it has cut off are gone
+    set_up(box, "gamerule randomTickSpeed 3")
 
 
 class _Save(Save):

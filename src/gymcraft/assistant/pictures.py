@@ -15,7 +15,7 @@ KEPT_PICTURES = 100
 
 # What stands for a mod's block, by the end of its name. Any other is drawn as stone.
 _LOOKALIKES = {
-    **{kind: f"oak_{kind}" for kind in ("log", "wood", "leaves", "planks", "fence", "door", "trapdoor")},
+    **{kind: f"oak_{kind}" for kind in ("log", "wood", "leaves", "planks", "fence", "trapdoor", "door")},
     **{kind: f"stone_{kind}" for kind in ("stairs", "slab", "bricks")},
     **{kind: kind for kind in ("glass", "torch", "lantern", "dirt", "sand", "grass_block", "chest")},
     "pane": "glass_pane",

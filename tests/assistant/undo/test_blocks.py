@@ -46,7 +46,6 @@ def test_a_village_ten_blocks_ahead_goes_without_a_trace(any_desk):
 
 def test_a_village_goes_after_the_world_has_run_on(desk):
     desk.box.run("gamerule doMobSpawning false")
-    desk.box.run("gamerule randomTickSpeed 0")  # as in the game, the rest of a tree that it cuts would decay
     undoes_exactly(desk, "execute rotated 135 0 run place structure village_plains ^ ^ ^10", ticks=600)
 
 

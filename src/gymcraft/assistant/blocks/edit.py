@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from gymcraft.assistant.blocks.decay import cells_to_read
 from gymcraft.assistant.blocks.prediction import Prediction, Predictor
 from gymcraft.assistant.blocks.side_effects import SideEffects, SideEffectSimulation
 from gymcraft.assistant.blocks.targets import BlockTarget
@@ -68,6 +69,8 @@ def new_edit(
 ) -> BlockEdit:
     """Ensures that the blocks can be restored. With `follow_effects`, reads as far as side effects go."""
     edit = BlockEdit(dimension, before, prediction, SideEffects())
+    if follow_effects and (wanted := cells_to_read(before, prediction)):
+        read_into(job, dimension, wanted, "change", before, edit.planned)
     asked, limit = before.cells, len(before.cells) + _MAX_EXTRA_CELLS
     for _ in range(_MAX_ROUNDS):
         simulation = SideEffectSimulation(dimension, before, prediction)
@@ -79,7 +82,7 @@ def new_edit(
         if not read_into(job, dimension, wanted, "change", before, edit.planned):
             break
     try:
-        job.game.blocks.save(dimension, before, edit.written | edit.effects.toppling)
+        job.game.blocks.save(dimension, before, edit.written | edit.effects.toppling | edit.effects.decaying)
     except (UnreachableError, LostReplyError):
         raise
     except GymCraftError as error:

@@ -85,7 +85,7 @@ def hazards_to_players(
     job: Job, edit: BlockEdit, asker: str, players: list[NearbyPlayer], rescues: list[Rescue]
 ) -> Iterator[Hazard]:
     """The requester is moved out of the way of blocks, so only fire is a hazard for them."""
-    touched, burning = edit.written | edit.effects.cells, edit.fire_or_lava
+    touched, burning = edit.written | edit.effects.sudden, edit.fire_or_lava
     for player in players:
         if player.is_near(burning, NEARBY):
             yield hazard(job, "burns_player", player.name, name=player.name)

@@ -42,7 +42,7 @@ class Rescue(NamedTuple):
 
 
 def players_near(job: Job, edit: BlockEdit) -> list[NearbyPlayer]:
-    if not (cells := edit.written | edit.effects.cells):
+    if not (cells := edit.written | edit.effects.sudden):
         return []
     selector = selector_in(cells.bounds().inflated(NEARBY), "a", "gamemode=!spectator")
     clauses = f"in {edit.dimension} as {selector}"
@@ -54,7 +54,7 @@ def players_near(job: Job, edit: BlockEdit) -> list[NearbyPlayer]:
 
 def absent_players_at_risk(job: Job, edit: BlockEdit) -> list[str]:
     """The names of those who logged off where they would now be buried, fall or burn."""
-    folder, cells = job.game.folder, edit.written | edit.effects.cells
+    folder, cells = job.game.folder, edit.written | edit.effects.sudden
     if not folder:
         return []
     players = {

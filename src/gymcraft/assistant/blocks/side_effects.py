@@ -1,4 +1,4 @@
-"""Predicts the side effects of an edit: what falls, flows or loses its support.
+"""Predicts the side effects of an edit: what falls, flows, decays or loses its support.
 
 The sets may hold more cells than the game will touch, but never fewer.
 """
@@ -6,6 +6,7 @@ The sets may hold more cells than the game will touch, but never fewer.
 import re
 from dataclasses import dataclass, field, fields
 
+from gymcraft.assistant.blocks.decay import drying_farmland, unsupported_leaves, weakened_leaves
 from gymcraft.assistant.blocks.prediction import Prediction
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.formats.commands.source import NETHER
@@ -16,6 +17,7 @@ from gymcraft.remote.blocks.kinds import (
     is_fragile,
     is_full_cube,
     is_lava,
+    is_leaves,
     is_passable,
     is_plant,
     is_water,
@@ -36,14 +38,21 @@ class SideEffects:
     water: CellSet = field(default_factory=CellSet)  # where water may flow
     lava: CellSet = field(default_factory=CellSet)
     hardening: CellSet = field(default_factory=CellSet)  # where the two may meet
+    decaying: CellSet = field(default_factory=CellSet)  # leaves that will be further from a log
+    drying: CellSet = field(default_factory=CellSet)  # farmland that loses its water
 
     @property
     def masks(self) -> dict[str, CellSet]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
-    def cells(self) -> CellSet:
+    def sudden(self) -> CellSet:
+        """All but what waits for a random tick."""
         return self.toppling | self.falling | self.fall_path | self.water | self.lava | self.hardening
+
+    @property
+    def cells(self) -> CellSet:
+        return self.sudden | self.decaying | self.drying
 
 
 class SideEffectSimulation:
@@ -55,6 +64,8 @@ class SideEffectSimulation:
         self._written, self._cleared = prediction.written - prediction.unpredictable, prediction.cleared
         self._known, self.wanted = planned.cells, CellSet()
         self.effects = SideEffects()
+        self.effects.decaying = weakened_leaves(before, planned, self._written)
+        self.effects.drying = drying_farmland(before, planned, self._written)
         self._topple()
         self._fall()
         lava_distance = _WATER_DISTANCE if dimension == NETHER else _LAVA_DISTANCE
@@ -65,7 +76,11 @@ class SideEffectSimulation:
 
     def _topple(self) -> None:
         planned = self._planned
-        lost, toppling = planned.other_states(self._before, self._written) | self._cleared, CellSet()
+        lost, toppling = planned.other_states(self._before, self._written), CellSet()
+        lost -= planned.where(is_leaves, self._before.where(is_leaves, lost))  # these hold what they held
+        lost |= self._cleared
+        if self.effects.decaying:
+            lost |= unsupported_leaves(self._before, planned, self._written)
         firm = planned.where(is_full_cube, lost - self._cleared)
         lost = depending_on(planned, lost - firm) | planned.where(_needs_more, depending_on(planned, firm))
         while lost := lost - self._written - toppling:

@@ -10,7 +10,7 @@ from typing import Any
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import UNKNOWN, BlockMap, comparable
 from gymcraft.remote.blocks.cells import DOWN, SIDES, UP, CellSet
-from gymcraft.remote.blocks.kinds import is_flowing, is_gap, is_lava, is_water
+from gymcraft.remote.blocks.kinds import decays, is_farmland, is_flowing, is_gap, is_lava, is_water
 from gymcraft.rules.ids import short
 from gymcraft.util.types import Compound
 
@@ -29,7 +29,6 @@ lit_time_remaining lit_total_time ticks_since_song_started
 _PROPERTIES, _KEYS = frozenset(_CHANGING_PROPERTIES.split()), frozenset(_CHANGING_KEYS.split())
 _SOILS = ("dirt", "grass_block", "mycelium", "farmland")
 _STRUCTURE_GAP = 3  # blocks; a ruin's chest can stand this far from the rest of it
-_TILLED = "minecraft:farmland"
 _AGEING = re.compile(
     r"^(?:exposed_|weathered_|oxidized_|dead_|attached_)|(?:_powder|_plant|(?<=copper)_block)$"
 )
@@ -108,17 +107,13 @@ def stable_data(data: Compound) -> Any:
 
 
 def _can_become(was: BlockState, now: BlockState) -> bool:
-    if is_gap(now) and (is_gap(was) or _decays(was)):
+    if is_gap(now) and (is_gap(was) or decays(was)):
         return True
-    if now.name == _TILLED != was.name:
+    if is_farmland(now) and not is_farmland(was):
         return False
     properties = dict(now.properties)
     changed = {key for key, value in was.properties if properties.get(key, value) != value}
     return _block_family(was) == _block_family(now) and changed <= _PROPERTIES
-
-
-def _decays(state: BlockState) -> bool:
-    return state.name.endswith("_leaves") and ("persistent", "true") not in state.properties
 
 
 def _block_family(state: BlockState) -> str:

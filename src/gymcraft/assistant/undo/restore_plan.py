@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from gymcraft.assistant.blocks.decay import unsupported_leaves
 from gymcraft.assistant.undo.block_changes import hardened_fluids, is_hardened, natural_changes
 from gymcraft.assistant.undo.block_record import BlockRecord
 from gymcraft.assistant.undo.drops import loot_of_cells
@@ -108,7 +109,10 @@ class RestorePlanner:
         hardened = now.where(is_hardened, before.where(is_passable, effects.hardening))
         covered = before.where(lambda state: state.name in _TURNS_TO_DIRT, record.changed.moved(DOWN))
         trampled = now.where(lambda state: state.name == "minecraft:dirt", covered - record.changed)
-        found = (broken | flowing | hardened | trampled) - (record.changed - hardened) | self._fallen()
+        # Leaves that are still there get their old distance back, or they could decay during the undo.
+        decayed = natural_changes(before, now, effects.decaying | effects.drying)
+        found = broken | flowing | hardened | trampled | decayed
+        found = found - (record.changed - hardened) | self._fallen()
         return found - now.with_data(found)
 
     def _fallen(self) -> CellSet:
@@ -181,6 +185,9 @@ class RestorePlanner:
         def dependents(skipped: CellSet) -> CellSet:
             missing = self._now.where(lambda state: not is_full_cube(state), skipped)
             unsupported = depending_on(before, missing) | before.where(falls, missing.moved(UP))
+            result = before.copy()
+            result.paste(self._now, skipped)
+            unsupported |= unsupported_leaves(before, result, skipped)
             return ((unsupported | self._whole_copies(skipped)) & wanted) - plan.skipped
 
         before, count = self._record.before, -1

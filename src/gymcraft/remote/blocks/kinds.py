@@ -149,7 +149,7 @@ def is_passable(state: BlockState) -> bool:
 def is_full_cube(state: BlockState) -> bool:
     """Whether it is a full cube in every state, and solid enough to hold a torch."""
     block = vanilla_block(state.name)
-    if block is None or state.name.endswith("_leaves"):
+    if block is None or is_leaves(state):
         return False
     return all(list(vanilla().shapes[each]) == [(0, 0, 0, 1, 1, 1)] for each in set(block.shapes))
 
@@ -161,8 +161,26 @@ def is_thin(state: BlockState) -> bool:
     )
 
 
+def is_log(state: BlockState) -> bool:
+    """Whether it keeps leaves from decaying."""
+    return state.name.endswith(("_log", "_wood", "_hyphae", "crimson_stem", "warped_stem"))
+
+
+def is_leaves(state: BlockState) -> bool:
+    return state.name.endswith("_leaves")
+
+
+def decays(state: BlockState) -> bool:
+    """Leaves that need a log, unlike those that a player has placed."""
+    return is_leaves(state) and ("persistent", "true") not in state.properties
+
+
 def is_part_of_tree(state: BlockState) -> bool:
-    return state.name.endswith(("_log", "_wood", "_leaves"))
+    return is_log(state) or is_leaves(state)
+
+
+def is_farmland(state: BlockState) -> bool:
+    return state.name == "minecraft:farmland"
 
 
 def is_harmful(state: BlockState) -> bool:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from gymcraft.formats import snbt
+from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.block_map import BlockMap
 from gymcraft.remote.blocks.cells import CellSet
+from gymcraft.remote.blocks.kinds import falls, is_leaves
 from gymcraft.remote.world.geometry import format_position
 from gymcraft.util.geometry import Cell
 
@@ -14,10 +16,10 @@ _NOT_A_NUMBER = re.compile(r"[:,\[]nan[fd]")
 
 
 def commands_for(blocks: BlockMap, cells: CellSet) -> Iterator[str]:
-    """From the bottom up."""
+    """From the bottom up, except for the blocks that must wait for their support."""
     with_data = blocks.with_data(cells)
     boxes = [(box, state) for state, part in blocks.by_state(cells - with_data) for box in part.boxes()]
-    for box, state in sorted(boxes, key=lambda each: each[0].low[1]):
+    for box, state in sorted(boxes, key=lambda each: (_turn_of(each[1]), each[0].low[1])):
         yield f"fill {format_position(box.low)} {format_position(box.high)} {state}"
     for cell in sorted(with_data, key=lambda cell: cell[1]):
         yield from _block_entity_commands(blocks, cell)
@@ -32,6 +34,12 @@ def cells_unfit_for_commands(blocks: BlockMap, cells: CellSet) -> CellSet:
 
     with_data = blocks.with_data(cells)
     return CellSet.of(cell for cell in with_data if not all(map(fits, _block_entity_commands(blocks, cell))))
+
+
+def _turn_of(state: BlockState) -> tuple[bool, int]:
+    """The game ticks between commands. So leaves go outwards from their logs, and what falls comes last."""
+    distance = dict(state.properties).get("distance", "0") if is_leaves(state) else "0"
+    return falls(state), int(distance)
 
 
 def _block_entity_commands(blocks: BlockMap, cell: Cell) -> list[str]:

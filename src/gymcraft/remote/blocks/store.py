@@ -51,7 +51,8 @@ class LiveBlockStore:
         copied = CellSet.of_boxes(*(each.box for each in copies))
         fragile = blocks.where(is_fragile, cells - copied)
         # Without updates, the leaves around a tree would not notice that it is back, and would decay.
-        trees = blocks.where(is_part_of_tree, cells - copied - fragile) if self._has_strict else CellSet()
+        is_strict = self._has_strict and self._writable_world()
+        trees = blocks.where(is_part_of_tree, cells - copied - fragile) if is_strict else CellSet()
         self._clear(dimension, blocks, cells, now)
         self._place(dimension, blocks, cells - copied - fragile - trees)
         self._place(dimension, blocks, trees, strict=False)
