@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from gymcraft.assistant.job import Asker
-from gymcraft.assistant.pictures import read_picture
+from gymcraft.assistant.pictures import draw, read_picture
+from gymcraft.formats.block_volume import BlockState, BlockVolume
 from gymcraft.providers.vision import takes_images
 from gymcraft.world.render.volumes import render_volume
 
@@ -59,6 +60,16 @@ def test_the_picture_shows_each_side_of_the_servers_blocks(desk):
     assert from_north > 0.08 and from_south < from_north / 3
     assert not desk.call("get_height_map", job).picture
     assert "at most 96" in desk.call("get_picture", job, to=[200, 0, 0]).text
+
+
+def test_a_mods_doors_and_trapdoors_are_drawn_as_such(desk):
+    def name_blocks(volume):
+        return " ".join(state.name for state in volume.palette).encode()
+
+    palette = [BlockState("mod:fir_door"), BlockState("mod:fir_trapdoor")]
+    job = dataclasses.replace(desk.job(), render=name_blocks)
+    path = draw(job, BlockVolume(palette, np.arange(2).reshape(2, 1, 1)))
+    assert path.read_bytes() == b"minecraft:oak_door minecraft:oak_trapdoor"
 
 
 @pytest.mark.parametrize(
