@@ -66,7 +66,7 @@ class Replay:
     def __init__(self, level):
         self._live = level
         self.before = copy.copy(level)
-        self.before.blocks = level.blocks.copy(order="K")
+        self.before._states = level._states.copy()
         self.changed, self.broken = {}, []
 
     def __getitem__(self, cell):
