@@ -57,9 +57,10 @@ class ArrayEnvBase:
 
     def _info(self, row: int) -> dict[str, Any]:
         worlds, results = self._worlds, self._worlds.results
+        reached = results["milestones"][:, row].tolist()
         return {
             "action_mask": results["action_mask"][row].copy(),
-            "milestones": dict(zip(worlds.milestone_names, results["milestones"][row].tolist(), strict=True)),
+            "milestones": dict(zip(worlds.milestone_names, reached, strict=True)),
             "success": results["success"].item(row),
             "failure_reason": worlds.failure_names[results["failure"].item(row)],
             "ticks": results["ticks"].item(row),
@@ -98,7 +99,7 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         self._seed_world(0, seed, self.np_random)
         super().reset(seed=None if seed is None else int(seed))
         self._worlds.due[0] = self._has_reset = True
-        self._worlds.restart_due()
+        self._worlds.run(stepping=False)
         return self._observation(0), self._info(0)
 
     def step(self, action: Any) -> tuple[ArrayObservation, float, bool, bool, dict[str, Any]]:
@@ -106,14 +107,14 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         worlds, results = self._worlds, self._worlds.results
         copy_actions(action, worlds.actions[0, ...])
         worlds.due[0] = False  # only the caller resets a single env
-        worlds.step()
+        worlds.run(stepping=True)
         outcome = results["reward"].item(), results["terminated"].item(), results["truncated"].item()
         return self._observation(0), *outcome, self._info(0)
 
     def action_masks(self) -> Array:
         """`info["action_mask"]` as booleans, under the name that sb3-contrib expects."""
         self._require_reset()
-        mask: Array = self._worlds.results["action_mask"][0].astype(bool)
+        mask: Array = self._worlds.action_masks()[0]
         return mask
 
     def render(self) -> Any:

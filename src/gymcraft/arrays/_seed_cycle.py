@@ -48,7 +48,7 @@ class SeedCycle:
 
     def deal(self, due: Array, next_seeds: Array) -> None:
         """Gives each world that is due for a reset its next seed."""
-        for world in np.flatnonzero(due).tolist():
+        for world in due.nonzero()[0].tolist():
             position = int(self.positions[world])
             next_seeds[world] = self._seeds[position]
             self.positions[world] = (position + len(self.positions)) % len(self._seeds)

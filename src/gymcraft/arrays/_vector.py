@@ -10,22 +10,22 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from gymcraft.arrays._env import METADATA, ArrayEnvBase, copy_actions
+from gymcraft.arrays._outputs import Observations, Outputs, OutputWriter
 from gymcraft.arrays._settings import NO_LIMIT, reject_reset_options, to_python_scalar
+from gymcraft.arrays._worker_pool import MAX_THREADS
 from gymcraft.arrays._worlds import Worlds
 from gymcraft.tasks import Option, Task
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.types import Array
 
-MAX_WORLDS, MAX_THREADS = 65_536, 256
+MAX_WORLDS = 65_536
 _WORLDS_PER_THREAD = 32  # with fewer, waking a thread takes longer than its work
 _RENDERED_WORLDS_PER_THREAD = 1
 _SHARED_ATTRIBUTES = (
     "action_space", "observation_space", "metadata", "render_mode", "spec", "vocabulary", "action_names",
     "milestone_names", "self_names", "np_random", "np_random_seed",
 )  # fmt: skip
-
-Observations = dict[str, Array]
 
 
 class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
@@ -63,8 +63,7 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
             options["max_steps"] = min(_count("max_episode_steps", each, NO_LIMIT) for each in limits)
 
         self._worlds = worlds = Worlds(task, options, self.num_worlds, self.threads)
-        self._failure_names = np.array(worlds.failure_names, object)
-        self._info_names = ["action_mask", "success", "ticks", "seed"] + ["active"] * (self.agents > 1)
+        self._writer = OutputWriter(worlds, self.copy)
         self._user_attributes: dict[str, tuple[Any, ...]] = {}
         self.render_mode = worlds.settings.render_mode
         self.single_action_space = worlds.action_space
@@ -88,25 +87,26 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         super().reset(seed=None if seeds[0] is None else int(seeds[0]))
         still_due = worlds.due & ~chosen
         worlds.due[:], self._has_reset = chosen, True
-        worlds.restart_due()
-        worlds.due[:] = still_due
-        return self._observations(), self._infos(chosen.repeat(self.agents))
+        outputs = self._writer.run(stepping=False)
+        worlds.due[:], outputs.present[:] = still_due, chosen.repeat(self.agents)
+        return outputs.observations, outputs.infos
 
     def step(self, actions: Any) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
         self._require_reset()
-        worlds, results = self._worlds, self._worlds.results
-        if self.autoreset_mode is AutoresetMode.DISABLED and worlds.due.any():
+        worlds = self._worlds
+        if self.autoreset_mode is AutoresetMode.DISABLED and np.count_nonzero(worlds.due):
             raise ResetNeeded(f"world {worlds.due.argmax()} has ended; reset it with the option reset_mask")
         copy_actions(actions, worlds.actions)
-        worlds.step()
-        outcome = results["reward"].copy(), results["terminated"].copy(), results["truncated"].copy()
-        finals = self._autoreset_same_step() if self.autoreset_mode is AutoresetMode.SAME_STEP else {}
-        return self._observations(), *outcome, self._infos(np.ones(self.num_envs, bool)) | finals
+        outputs = self._writer.run(stepping=True)
+        rewards, terminated, truncated = outputs.outcomes
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and np.count_nonzero(worlds.due):
+            outputs = self._autoreset_same_step(outputs)
+        return outputs.observations, rewards, terminated, truncated, outputs.infos
 
     def action_masks(self) -> Array:
         """`infos["action_mask"]` as booleans."""
         self._require_reset()
-        return self._worlds.results["action_mask"].astype(bool)
+        return self._worlds.action_masks()
 
     def render(self) -> Any:
         self._require_reset()
@@ -151,38 +151,14 @@ class ArrayVectorEnv(ArrayEnvBase, VectorEnv[Observations, Any, Array]):
         if hasattr(self, "_worlds"):
             self._worlds.close()
 
-    def _autoreset_same_step(self) -> dict[str, Any]:
-        ended = self._worlds.due.repeat(self.agents)
-        if not ended.any():
-            return {}
-        last = np.full(self.num_envs, None, object)
+    def _autoreset_same_step(self, final: Outputs) -> Outputs:
+        ended, last = final.present, np.full(self.num_envs, None, object)
+        ended[:] = self._worlds.due.repeat(self.agents)
         for index in np.flatnonzero(ended):
-            last[index] = {name: array[index].copy() for name, array in self._worlds.observation.items()}
-        finals = {
-            "final_obs": last,
-            "_final_obs": ended,
-            "final_info": self._infos(ended),
-            "_final_info": ended,
-        }
-        self._worlds.restart_due()
-        return finals
-
-    def _observations(self) -> Observations:
-        if self.copy:
-            return {name: array.copy() for name, array in self._worlds.observation.items()}
-        views = {name: array.view() for name, array in self._worlds.observation.items()}
-        for view in views.values():
-            view.flags.writeable = False  # a step rewrites only what has changed
-        return views
-
-    def _infos(self, present: Array) -> dict[str, Any]:
-        """Following Gymnasium, `_key` is a mask of the worlds that have `key`."""
-        results, milestones = self._worlds.results, {}
-        for name, reached in zip(self.milestone_names, results["milestones"].T.copy(), strict=True):
-            milestones[name], milestones["_" + name] = reached, present
-        infos = {name: results[name].copy() for name in self._info_names}
-        infos["failure_reason"] = self._failure_names[results["failure"]]
-        return {**infos, **{"_" + name: present for name in (*infos, "milestones")}, "milestones": milestones}
+            last[index] = {name: array[index].copy() for name, array in final.observations.items()}
+        outputs = self._writer.run(stepping=False)
+        outputs.infos.update(final_obs=last, _final_obs=ended, final_info=final.infos, _final_info=ended)
+        return outputs
 
     def _read_seeds(self, seed: Any) -> Sequence[Any]:
         seeds = [None] * self.num_envs if seed is None else seed

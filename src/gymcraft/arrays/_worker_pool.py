@@ -1,85 +1,247 @@
-"""Shares a batch's worlds among threads.
+"""Shares a batch's worlds among threads, in rounds that visit each world once.
 
 Each thread has its own range of worlds, which therefore stay in its CPU cache. When it has finished them it
 steals from the others, since a reset takes as long as hundreds of steps, and a thread may wake late.
+
+Waking a thread takes as long as dozens of steps, so a helper stays in its kernel for a moment after a round,
+and spins until the next. The caller's thread waits only for the helpers that have joined its round.
 """
 
 import ctypes
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from gymcraft.arrays.kernels.records import ActionRow
-from gymcraft.jit.decorators import kernel
-from gymcraft.jit.intrinsics import atomic_increment
-from gymcraft.jit.structs import I64, POINTER, Record, lazy_zeros, record
-from gymcraft.tasks.options import MAX_AGENTS
+from gymcraft.arrays.kernels.records import Workspace
+from gymcraft.jit.decorators import entry_on_demand, kernel
+from gymcraft.jit.intrinsics import atomic_add, atomic_load
+from gymcraft.jit.structs import I64, POINTER, Record, clear, lazy_zeros, record
 from gymcraft.world.state.records import NONE, Scratch
+
+MAX_THREADS = 256
+_MAX_SPINS = 40_000  # 0.1 to 0.3 ms, by the processor
+_MAX_CLAIM = 8  # worlds
 
 
 @record
-class WorldRange(Record):
-    next: I64
-    stop: I64
-    padding: Annotated[list[I64], 14]  # keeps two threads' counters out of one cache line
+class Counter(Record):
+    value: I64
+    padding: Annotated[list[I64], 15]  # keeps two threads' counters out of one cache line
+
+
+@record
+class Round(Record):
+    """What the threads share."""
+
+    phase: Counter  # odd while a round is open to helpers, and higher for each round
+    joined: Counter  # how many helpers are at work
+    next_worlds: Annotated[list[Counter], MAX_THREADS]  # of each thread's range
+    worlds: int
+    threads: int
+    job: I64  # the number of the job that this round runs
+
+
+@record
+class Claim(Record):
+    """How far a thread is in a round."""
+
+    phase: I64  # of the last round that it joined
+    has_joined: bool  # and has not left it yet
+    ranges_left: int  # that it has not found empty
+    next: int  # of the worlds that it has claimed
+    stop: int
+    spins: Counter
 
 
 @record
 class Worker(Record):
-    """The state of one worker thread."""
+    """The state of one thread. That with the index 0 is the caller's."""
 
-    ranges: Annotated[list[WorldRange], POINTER]
-    range_count: int
-    own: int  # the index of this thread's range
-    emptied: int  # how many ranges it has found empty in this round
-    actions: Annotated[list[ActionRow], MAX_AGENTS]  # of the world that it steps
+    round: Annotated[Round, POINTER]
+    index: int
+    job: I64  # the number of the job whose kernel it is in
+    claim: Claim
+    workspace: Workspace
     scratch: Scratch
 
 
 @kernel
+def _range_start(shared: Round, thread: int) -> int:
+    return shared.worlds * thread // shared.threads
+
+
+@kernel
+def _spin(claim: Claim) -> bool:
+    """Whether to go on waiting. The atomic addition sets the pace, as a plain one would be too quick."""
+    spins: int = atomic_add(claim.spins, 1)
+    return spins < _MAX_SPINS
+
+
+@entry_on_demand
+def _open_round(caller: Worker, job: int) -> None:
+    shared = caller.round
+    for thread in range(shared.threads):
+        shared.next_worlds[thread].value = _range_start(shared, thread)
+    clear(caller.claim)
+    caller.claim.ranges_left, shared.job = shared.threads, job
+    atomic_add(shared.phase, 1)
+
+
+@entry_on_demand
+def _close_round(caller: Worker) -> bool:
+    """Returns whether all helpers have left it. It waits for them only for a moment."""
+    shared = caller.round
+    atomic_add(shared.phase, shared.phase.value & 1)
+    caller.claim.spins.value = 0
+    while atomic_load(shared.joined) > 0:
+        if not _spin(caller.claim):
+            return False
+    return True
+
+
+@kernel
+def _leave_round(helper: Worker) -> None:
+    if helper.claim.has_joined:
+        helper.claim.has_joined = False
+        atomic_add(helper.round.joined, -1)
+
+
+@kernel
+def _join_next_round(helper: Worker) -> bool:
+    """Returns False if none opens soon, or if it is for another kernel."""
+    shared, claim = helper.round, helper.claim
+    _leave_round(helper)
+    claim.spins.value = 0
+    while _spin(claim):
+        phase = atomic_load(shared.phase)
+        if phase & 1 == 0 or phase == claim.phase:
+            continue
+        claim.has_joined = True
+        atomic_add(shared.joined, 1)
+        is_open = atomic_load(shared.phase) == phase  # if it still is, the caller will wait for this helper
+        if is_open and shared.job == helper.job:
+            claim.phase, claim.ranges_left = phase, shared.threads
+            return True
+        _leave_round(helper)
+        if is_open:
+            break
+    return False
+
+
+@kernel
+def _claim_worlds(worker: Worker) -> bool:
+    """Takes fewer at a time towards the end of a range, so that the threads finish together."""
+    shared, claim = worker.round, worker.claim
+    while claim.ranges_left > 0:
+        thread = (worker.index + shared.threads - claim.ranges_left) % shared.threads
+        counter, stop = shared.next_worlds[thread], _range_start(shared, thread + 1)
+        size = max(1, min((stop - atomic_load(counter)) // _MAX_CLAIM, _MAX_CLAIM))
+        start = atomic_add(counter, size)
+        if start < stop:
+            claim.next, claim.stop = start, min(start + size, stop)
+            return True
+        claim.ranges_left -= 1
+    return False
+
+
+@kernel
 def next_world(worker: Worker) -> int:
-    """Claims a world that no thread has taken in this round. Returns NONE when none is left."""
-    while worker.emptied < worker.range_count:
-        worlds = worker.ranges[(worker.own + worker.emptied) % worker.range_count]
-        index: int = atomic_increment(worlds)
-        if index < worlds.stop:
-            return index
-        worker.emptied += 1
-    worker.emptied = 0
-    return NONE
+    """A world that no other thread gets in this round, or NONE when the kernel should return.
+
+    A helper may go on to the next round here, so a kernel must keep nothing that changes between rounds.
+    """
+    claim = worker.claim
+    while claim.next == claim.stop and not _claim_worlds(worker):
+        if worker.index == 0 or not _join_next_round(worker):
+            return NONE
+    claim.next += 1
+    return claim.next - 1
+
+
+class _Job(NamedTuple):
+    number: int
+    work: Callable[..., None]
+    arguments: tuple[Any, ...]
+
+
+class _Helper:
+    """A thread besides the caller's. One call is kept waiting for it, since it may stop spinning any time."""
+
+    def __init__(self, worker: Worker) -> None:
+        clear(worker.claim)
+        self._worker, self._pid = worker, os.getpid()
+        self._executor = ThreadPoolExecutor(1, "gymcraft")
+        self._is_called = False
+
+    def call(self, pool: "WorkerPool") -> None:
+        if not self._is_called:
+            self._is_called = True
+            self._executor.submit(self._help, pool)
+
+    def _help(self, pool: "WorkerPool") -> None:
+        self._is_called = False
+        self._worker.job, work, arguments = pool.job
+        try:
+            work(*arguments, self._worker)
+        except Exception as error:
+            pool.errors.append(error)
+
+    def stop(self) -> None:
+        if self._pid == os.getpid():
+            self._executor.shutdown(cancel_futures=True)
 
 
 class WorkerPool:
-    """The caller's thread, and `threads - 1` more."""
+    """The caller's thread, and `threads - 1` helpers."""
 
     def __init__(self, worlds: int, threads: int) -> None:
-        self._ranges = (WorldRange * threads)()
+        self._round = lazy_zeros(Round)
+        self._round.worlds, self._round.threads = worlds, threads
         self.workers = [lazy_zeros(Worker) for _ in range(threads)]
-        for own, (each, worker) in enumerate(zip(self._ranges, self.workers, strict=True)):
-            each.next, each.stop = worlds * own // threads, worlds * (own + 1) // threads
-            worker.ranges, worker.range_count, worker.own = ctypes.addressof(self._ranges), threads, own
-        self._initial_ranges = bytes(self._ranges)
-        self._range_bytes = memoryview(self._ranges).cast("B")
-        self._pool: ThreadPoolExecutor | None = None
-        self._pool_pid = 0
+        for index, worker in enumerate(self.workers):
+            worker.round, worker.index = ctypes.addressof(self._round), index
+        self.job = _Job(0, lambda _: None, ())
+        self.errors: list[Exception] = []
+        self._helpers: list[_Helper] = []
+        self._pid: int | None = None  # of the process that the helpers run in
 
-    def run(self, work: Callable[..., None], *arguments: Any) -> None:
-        """Calls `work(*arguments, worker)` on every thread, and waits for them all."""
-        self._range_bytes[:] = self._initial_ranges
-        if len(self.workers) == 1:
-            work(*arguments, self.workers[0])
-            return
-        if self._pool is None or self._pool_pid != os.getpid():  # threads do not survive a fork
-            self._pool, self._pool_pid = ThreadPoolExecutor(len(self.workers) - 1, "gymcraft"), os.getpid()
-        futures = [self._pool.submit(work, *arguments, worker) for worker in self.workers[1:]]
+    def run(
+        self, work: Callable[..., None], *arguments: Any, meanwhile: Callable[[], None] | None = None
+    ) -> None:
+        """Runs a round of `work(*arguments, worker)`, which is a kernel that loops over `next_world`.
+
+        The caller's thread first calls `meanwhile`, while the helpers are already at work.
+        """
+        caller = self.workers[0]
+        if self._pid != os.getpid():  # threads do not survive a fork
+            self._start_helpers()
+        if work is not self.job.work or arguments != self.job.arguments:
+            self.job = _Job(self.job.number + 1, work, arguments)
         try:
-            work(*arguments, self.workers[0])
-        finally:
-            for future in futures:
-                future.result()
+            _open_round(caller, self.job.number)
+            for helper in self._helpers:
+                helper.call(self)
+            if meanwhile:
+                meanwhile()
+            work(*arguments, caller)
+            while self._helpers and not _close_round(caller):
+                if self.errors:  # a helper that has failed never leaves its round
+                    raise self.errors[0]
+                time.sleep(0)
+        except BaseException:
+            self.close()  # so that no helper is still at work after an error or Ctrl-C
+            raise
+
+    def _start_helpers(self) -> None:
+        self.close()
+        self._round.phase.value = self._round.joined.value = 0
+        self._helpers, self.errors = [_Helper(worker) for worker in self.workers[1:]], []
+        self._pid = os.getpid()
 
     def close(self) -> None:
-        if self._pool and self._pool_pid == os.getpid():
-            self._pool.shutdown()
-        self._pool = None
+        """Waits for the helpers to end. Another round would start new ones."""
+        self._pid = None
+        for helper in self._helpers:
+            helper.stop()

@@ -3,7 +3,7 @@
 import ctypes
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from gymcraft.arrays._spaces import action_space, observation_space
 from gymcraft.arrays._vocabulary import PART_NAMES, discrete_actions, vocabulary_of, vocabulary_tables
 from gymcraft.arrays._worker_pool import WorkerPool
 from gymcraft.arrays.kernels import records as r
-from gymcraft.arrays.kernels.step import find_invalid_action, run_worlds
+from gymcraft.arrays.kernels.step import are_actions_valid, run_worlds
 from gymcraft.jit.structs import as_array, lazy_zeros
 from gymcraft.tasks import Task
 from gymcraft.tasks.goal import Op
@@ -27,7 +27,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.limits import BATCH_LIMITS
-from gymcraft.world.state.records import NONE
+from gymcraft.world.state.memory import batch_memory
 from gymcraft.world.state.side_store import PlayerState
 from gymcraft.world.storage import snapshot
 
@@ -35,7 +35,11 @@ if TYPE_CHECKING:
     from gymcraft.arrays._pixels import Cameras
 
 
-_OBSERVATION_COPIES = 4  # ours, the caller's, and the two bounds of the batch's space
+IMAGES = ("pixels", "depth")
+_OBSERVATION_COPIES = (
+    5  # this call's, the last one's, the next one's, and the two bounds of the batch's space
+)
+_GOAL_STATE = [name for name in GoalRows.__annotations__ if name not in ("rows", "own_rows")]
 # A goal made only of these changes only with the inventory, an event or the agent's health.
 _EVENT_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
 _EVENT_OPS |= {Op.ATE, Op.BRED, Op.SHEARED, Op.SLEPT, Op.SHOT, Op.HARVESTED, Op.WEARING}
@@ -78,7 +82,7 @@ class Worlds:
 
         self._check_memory(count)
         self._pool = WorkerPool(count, threads)
-        self._batch = self._new_batch(count, places)
+        self.batch = self._new_batch(count, places)
         self._make_worlds(count)
         self._make_arrays(count)
         self._seed_cycle = SeedCycle(settings.seeds, count) if settings.seeds else None
@@ -104,7 +108,7 @@ class Worlds:
         batch.count, batch.agents = count * self.agents, self.agents
         for name in ("ticks_per_step", "max_ticks", "max_steps", "view_radius"):
             setattr(batch, name, getattr(settings, name))
-        places = [row for row in state.fresh_goal.rows[: state.fresh_goal.count] if row.op == Op.DISTANCE]
+        places = [row for row in state.fresh_goal.own_rows[: state.fresh_goal.count] if row.op == Op.DISTANCE]
         if places:  # a target that the seed chooses overrides this one
             state.fresh_goal.target = places[-1].low
         batch.has_target = bool(places) or Op.TO_TARGET in state.ops
@@ -116,24 +120,22 @@ class Worlds:
         return batch
 
     def _make_worlds(self, count: int) -> None:
-        corner = self._state.level.corner
-        size = self._state.level.size
-        scratch = self._pool.workers[0].scratch
+        corner, size, limits = self._state.level.corner, self._state.level.size, self._state.limits
         try:
-            blocks = np.zeros((count, math.prod(size)), np.uint8)  # one array, so that it gets large pages
+            memory = batch_memory(count, math.prod(size), limits, self._pool.workers[0].scratch)
         except MemoryError:
             raise BadInputError(f"there is too little memory for {count} worlds of this size") from None
-        self.levels = [Level(corner, size, self._state.limits, each, scratch) for each in blocks]
+        self.levels = [Level(corner, size, limits, *each) for each in memory]
         self._state.template_side.players = [PlayerState() for _ in range(self.agents)]
         for level in self.levels:
             level.side = self._state.template_side
             level.set_rules(self._state.rules, level.tables)
-        self.goals = [lazy_zeros(GoalRows) for _ in range(count * self.agents)]
-        self.episodes = (r.EpisodeRow * len(self.goals))()
+        self.goals = lazy_zeros(GoalRows * (count * self.agents))
+        self.episodes = lazy_zeros(r.EpisodeRow * len(self.goals))
         for index, (episode, goal) in enumerate(zip(self.episodes, self.goals, strict=True)):
             episode.world = ctypes.addressof(self.levels[index // self.agents].world)
             episode.goal = ctypes.addressof(goal)
-        self._batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
+        self.batch.episodes = ctypes.addressof(self.episodes)  # type: ignore[assignment]
 
     def _make_arrays(self, count: int) -> None:
         def zeros(dtype: Any, *shape: int) -> Array:
@@ -146,12 +148,12 @@ class Worlds:
         self.results = {
             "reward": zeros(np.float64),
             "action_mask": zeros(np.int8, self._tables.mask_size),
-            "milestones": zeros(bool, len(self.milestone_names)),
+            "milestones": np.zeros((len(self.milestone_names), count * self.agents), bool),
             **{name: zeros(bool) for name in ("terminated", "truncated", "active", "success")},
             **{name: zeros(np.int64) for name in ("failure", "ticks", "seed")},
         }
-        self._batch.cache_side = 1 << (2 * self.settings.view_radius).bit_length()
-        self._column_cache = zeros(np.int64, self._batch.cache_side**2)
+        side = 2 * self.settings.view_radius + 1
+        self._column_cache = np.zeros(count * self.agents * side * side + 1, np.int64)  # read a byte too far
         inputs = {
             "actions": self.actions,
             "due": self.due,
@@ -159,7 +161,7 @@ class Worlds:
             "column_cache": self._column_cache,
         }
         for name, array in (self.observation | self.results | inputs).items():
-            setattr(self._batch, name, array.ctypes.data)
+            setattr(self.batch, name, array.ctypes.data)
 
     def set_seed(self, world: int, seed: int, offset: int = 0) -> None:
         """Chooses a world's next episode: that of the seed which comes `offset` after this one."""
@@ -168,27 +170,30 @@ class Worlds:
         else:
             self.next_seeds[world] = (seed + offset) % 2**63
 
-    def step(self) -> None:
-        """Applies `actions`. A world that is `due` for a reset restarts instead."""
-        at = find_invalid_action(self._batch)
-        if at != NONE:
-            part, tables = at % self._tables.choice_count, self._tables
-            what = "an action" if tables.discrete else f"an action's {PART_NAMES[part]}"
-            raise BadInputError(
-                f"{what} runs from 0 to {tables.limits[part] - 1}, not {self.actions.flat[at]}"
-            )
-        self._run(stepping=True)
+    def run(self, stepping: bool, meanwhile: Callable[[], None] | None = None) -> None:
+        """Restarts the worlds that are `due`, steps the others if `stepping`, and observes them all.
 
-    def restart_due(self) -> None:
-        self._run(stepping=False)
-
-    def _run(self, stepping: bool) -> None:
-        self._batch.stepping = stepping
+        `meanwhile` is called while the other threads are at work.
+        """
+        if stepping and not are_actions_valid(self.batch):
+            raise self._invalid_action()
+        self.batch.stepping = stepping
         if self._seed_cycle:
             self._seed_cycle.deal(self.due, self.next_seeds)
-        self._pool.run(run_worlds, self._batch)
+        self._pool.run(run_worlds, self.batch, meanwhile=meanwhile)
         if self._renders:
-            self.cameras.observe(self._pool, self._batch)
+            self.cameras.observe(self._pool, self.batch)
+
+    def _invalid_action(self) -> BadInputError:
+        tables = self._tables
+        at = ((self.actions < 0) | (self.actions >= tables.limits[: tables.choice_count])).argmax()
+        part = at % tables.choice_count
+        what = "an action" if tables.discrete else f"an action's {PART_NAMES[part]}"
+        return BadInputError(f"{what} runs from 0 to {tables.limits[part] - 1}, not {self.actions.flat[at]}")
+
+    def action_masks(self) -> Array:
+        masks: Array = as_array(self.episodes)["holdings"]["action_mask"]
+        return masks[:, : self._tables.mask_size].astype(bool)
 
     @property
     def cameras(self) -> "Cameras":
@@ -218,20 +223,23 @@ class Worlds:
                 snapshot.copy_fields(arrays[name], target)
             for agent in range(self.agents):
                 episode = self.episodes[world * self.agents + agent]
+                self.goals[world * self.agents + agent].rows = self._state.fresh_goal.rows
                 episode.body = ctypes.addressof(level.body(agent))  # type: ignore[assignment]
 
     def _episode_arrays(self, world: int) -> dict[str, Array]:
         arrays = {}
         for agent in range(self.agents):
             index = world * self.agents + agent
-            arrays[f"goal_{agent}"] = as_array(self.goals[index])
+            arrays[f"goal_{agent}"] = as_array(self.goals[index])[_GOAL_STATE]
             arrays[f"progress_{agent}"] = as_array(self.episodes[index].progress)
+            arrays[f"holdings_{agent}"] = as_array(self.episodes[index].holdings)
         return arrays
 
     def _pickled_arrays(self) -> dict[str, Any]:
-        observed = {f"observation {name}": array for name, array in self.observation.items()}
+        """The other arrays are written anew by every call."""
+        images = {name: array for name, array in self.observation.items() if name in IMAGES}
         positions = {"seed_positions": self._seed_cycle.positions} if self._seed_cycle else {}
-        return {"due": self.due, "next_seeds": self.next_seeds, **positions, **self.results, **observed}
+        return {"due": self.due, "next_seeds": self.next_seeds, **positions, **images}
 
     def close(self) -> None:
         self._pool.close()

@@ -62,7 +62,7 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
         reject_reset_options({name: value for name, value in (options or {}).items() if name != "options"})
         self._seed_world(0, seed, np.random.default_rng())
         self._worlds.due[0] = self._has_reset = True
-        self._worlds.restart_due()
+        self._worlds.run(stepping=False)
         self.agents = list(self.possible_agents)
         rows = self._rows()
         return {name: self._observation(row) for name, row in rows}, {
@@ -79,7 +79,7 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
             raise BadInputError(f"step takes a dict with an action for each of {', '.join(self.agents)}")
         for name, row in rows:
             copy_actions(actions[name], worlds.actions[row, ...])
-        worlds.step()
+        worlds.run(stepping=True)
         self.agents = [name for name, row in rows if results["active"][row]]
         terminated = {name: is_terminated(worlds.episodes[row]) for name, row in rows}
         return (

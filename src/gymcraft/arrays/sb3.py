@@ -8,7 +8,8 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from gymcraft.arrays._vector import ArrayVectorEnv, Observations
+from gymcraft.arrays._outputs import Observations
+from gymcraft.arrays._vector import ArrayVectorEnv
 from gymcraft.tasks.registry import TASKS
 from gymcraft.util.errors import BadInputError, missing_extra
 from gymcraft.util.types import Array

@@ -19,12 +19,23 @@ def trailing_zeros(typing_context: Any, bits: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def atomic_increment(typing_context: Any, record: Any) -> Any:
-    """Adds one to a record's first field, which must be an I64, and returns its previous value."""
+def atomic_add(typing_context: Any, record: Any, amount: Any) -> Any:
+    """Adds to a record's first field, which must be an I64, and returns its previous value."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         counter = builder.bitcast(arguments[0], ir.IntType(64).as_pointer())
-        return builder.atomic_rmw("add", counter, ir.IntType(64)(1), "monotonic")
+        return builder.atomic_rmw("add", counter, arguments[1], "seq_cst")
+
+    return types.int64(record, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def atomic_load(typing_context: Any, record: Any) -> Any:
+    """Reads what `atomic_add` changes. What another thread wrote before that change is then visible too."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        counter = builder.bitcast(arguments[0], ir.IntType(64).as_pointer())
+        return builder.load_atomic(counter, "seq_cst", 8)
 
     return types.int64(record), generate
 

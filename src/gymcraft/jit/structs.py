@@ -7,6 +7,7 @@ Python, and their size in the argument list slows both the compiler and the comp
 In a kernel every integer field reads as int64 and every floating-point one as float64, whatever is stored.
 """
 
+import contextlib
 import ctypes
 import functools
 import mmap
@@ -74,10 +75,16 @@ def as_array(data: Any) -> np.ndarray[Any, Any]:
     return np.frombuffer(data, dtype_of(ctype))
 
 
-def lazy_zeros(ctype: Any) -> Any:
-    """A zeroed record or array whose pages are allocated on first use. ctypes would write to all of them."""
+def lazy_zeros(ctype: Any, offset: int = 0) -> Any:
+    """A zeroed record or array whose pages are allocated on first use. ctypes would write to all of them.
+
+    It starts `offset` bytes into a page.
+    """
     # Not NumPy's zeros, which ask for huge pages, and write to all of any memory that malloc reuses.
-    return ctype.from_buffer(mmap.mmap(-1, ctypes.sizeof(ctype), access=mmap.ACCESS_COPY))
+    pages = mmap.mmap(-1, offset + ctypes.sizeof(ctype), access=mmap.ACCESS_COPY)
+    with contextlib.suppress(AttributeError, OSError):  # some Linux systems give huge pages unasked
+        pages.madvise(mmap.MADV_NOHUGEPAGE)
+    return ctype.from_buffer(pages, offset)
 
 
 def clear(data: Any) -> None:

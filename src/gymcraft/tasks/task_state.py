@@ -16,6 +16,8 @@ from gymcraft.tasks.kernels.goals import (
     count_events,
     evaluate_goal,
     goal_rows,
+    rows_to_store,
+    use_own_rows,
 )
 from gymcraft.tasks.kernels.scenes import build_scene, entities_needed, scene_rows, size_of, to_world_cell
 from gymcraft.tasks.options import PLAYER_SIM
@@ -156,7 +158,7 @@ class TaskState:
         arrays: dict[str, Array] = {}
         for episode in self.agents:
             goal, rows = episode.goal, as_array(episode.goal)
-            parts = rows[_GOAL_FIELDS], rows["rows"][0, : goal.count], rows["plan"][0, : goal.plan_count]
+            parts = rows[_GOAL_FIELDS], rows_to_store(goal), rows["plan"][0, : goal.plan_count]
             arrays |= dict(zip(_array_names(episode.agent), parts, strict=True))
         return snapshot.save(
             self.level, {**task, "agents": agents, "verdicts": self.agents[0].goal_lines, **notes}, arrays
@@ -196,8 +198,9 @@ def _array_names(agent: int) -> list[str]:
 def _read_goal(episode: AgentEpisode, arrays: dict[str, Array]) -> None:
     goal, (head, terms, plan) = episode.goal, _array_names(episode.agent)
     snapshot.copy_fields(arrays[head], as_array(goal))
-    snapshot.copy_fields(arrays[terms], as_array(goal.rows))
-    goal.agent, goal.count, goal.plan_count = episode.agent, len(arrays[terms]), len(arrays.get(plan, ()))
+    snapshot.copy_fields(arrays[terms], as_array(goal.own_rows))
+    use_own_rows(goal, len(arrays[terms]))
+    goal.agent, goal.plan_count = episode.agent, len(arrays.get(plan, ()))
     if plan in arrays:
         snapshot.copy_fields(arrays[plan], as_array(goal.plan))
     check_postfix_order(goal)

@@ -85,20 +85,25 @@ def try_recipe(w: World, e: Entity, vocab: VocabularyTables, recipe: RecipeEntry
 
 
 @kernel
-def begin_step(w: World, e: Entity, vocab: VocabularyTables, action: ActionRow, can_make: bool) -> bool:
+def begin_step(episode: EpisodeRow, vocab: VocabularyTables, action: ActionRow) -> bool:
     """Applies the parts of an action that happen once a step. False if the chosen item is missing."""
+    w, e, holdings = episode.world, episode.body, episode.holdings
     if e.job.kind == SLEEPING:
         return True
     parts = action.parts
     yaw = e.yaw + DEGREES[parts[TURN]]
     e.yaw = yaw - 360 * math.floor(yaw / 360 + 0.5)
     e.pitch = max(-90.0, min(e.pitch + DEGREES[parts[TILT]], 90.0))
-    if parts[RECIPE] != 0 and can_make:
-        held = held_stack(w, e).item
+    may_hold = holdings.item_counts[parts[ITEM]] != 0
+    in_mask = vocab.mask_size - vocab.recipe_count + parts[RECIPE]  # recipes come last in both action sets
+    if (parts[RECIPE] != 0) & (holdings.action_mask[in_mask] != 0):
+        held, may_hold = held_stack(w, e).item, True
         try_recipe(w, e, vocab, vocab.recipes[parts[RECIPE]], True)
         if held_stack(w, e).item != held:
             end_action(e, REFUSED)
-    slot = slot_with(vocab, w.containers[e.inventory], parts[ITEM]) if parts[ITEM] != 0 else MAIN_HAND
+    slot = MAIN_HAND
+    if parts[ITEM] != 0:
+        slot = slot_with(vocab, w.containers[e.inventory], parts[ITEM]) if may_hold else NONE
     if slot != NONE:
         hold_slot(w, e, slot)
         if parts[HAND] == DROP and held_stack(w, e).item != 0:

@@ -5,8 +5,9 @@ from typing import Annotated
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
 from gymcraft.tasks.kernels.goals import GoalRows
 from gymcraft.tasks.kernels.scenes import SceneRows
+from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.world.player.mouse import CrosshairTarget
-from gymcraft.world.state.records import SLOTS, Entity, Stack, World
+from gymcraft.world.state.records import MAX_ENTITIES, SLOTS, SPARE_ENTITIES, Entity, Stack, World
 from gymcraft.world.tables.schema import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
 from gymcraft.world.worldgen import TerrainRows
 
@@ -14,6 +15,7 @@ VIEW_LAYERS = 7  # of blocks, with the feet in the middle one
 SEEN_ENTITIES, SIGHT = 8, 16.0
 GOAL_FIELDS = 5  # before the milestones: the target's right, ahead, up and distance, and the time used
 MAX_VARIANTS = 4096
+MAX_ACTIONS = 784  # of the discrete set; the masks of the full one are shorter
 
 # The parts of a full action, and the degrees that a turn or a tilt can have.
 FORWARD, SIDEWAYS, JUMP, SNEAK, SPRINT, TURN, TILT, HAND, ITEM, RECIPE, PARTS = range(11)
@@ -25,6 +27,14 @@ ATTACK_ACTION = 11  # its index in the discrete set
 @record
 class ActionRow(Record):
     parts: Annotated[list[I64], PARTS]
+
+
+@record
+class Workspace(Record):
+    """A thread's working space, for the world that it steps."""
+
+    actions: Annotated[list[ActionRow], MAX_AGENTS]
+    in_sight: Annotated[list[int], MAX_ENTITIES + SPARE_ENTITIES]  # indexes of entities
 
 
 @record
@@ -49,7 +59,7 @@ class VocabularyTables(Record):
     choice_count: int  # how many numbers an action has
     limits: Annotated[list[I64], PARTS]
     mask_size: int
-    actions: Annotated[list[ActionRow], 784]  # what each of the discrete set does
+    actions: Annotated[list[ActionRow], MAX_ACTIONS]  # what each of the discrete set does
 
 
 @record
@@ -97,9 +107,19 @@ class EntityObservation(Record):
 class EpisodeCounters(Record):
     """An episode's state besides its world and its goal."""
 
+    seed: I64
     steps: int
     use_wait: int  # ticks until a held use button repeats
     has_ended: bool  # for this agent; others may play on
+    is_active: bool  # neither its own episode nor its world's has ended
+
+
+@record
+class Holdings(Record):
+    """What followed from the inventory at the last observation."""
+
+    action_mask: Annotated[list[U8], MAX_ACTIONS]
+    item_counts: Annotated[list[I16], 256]  # that of air is the number of empty slots
 
 
 @record
@@ -113,8 +133,20 @@ class ObservationCache(Record):
 
 
 @record
+class StationSearch(Record):
+    """Where and when crafting tables and furnaces were last looked for."""
+
+    is_done: bool
+    has_found: bool
+    x: int
+    y: int
+    z: int
+    block_changes: I64
+
+
+@record
 class ObservationRow(Record):
-    """The inputs of the last observation, kept so that unchanged parts need not be written again."""
+    """The inputs of the last observation, kept so that unchanged parts need not be worked out again."""
 
     valid: bool
     x: int
@@ -125,8 +157,10 @@ class ObservationRow(Record):
     reached: I64
     aim: CrosshairTarget
     health: float
-    stations_matter: bool  # the mask also depends on what is in reach
+    needs_station: bool  # for a recipe whose ingredients it has
+    at_station: bool  # and one of those was in reach
     new_slots: bool  # since the last observation
+    stations: StationSearch
     slots: Annotated[list[Stack], SLOTS]
 
 
@@ -139,6 +173,7 @@ class EpisodeRow(Record):
     goal: Annotated[GoalRows, POINTER]
     progress: EpisodeCounters
     seen: ObservationRow
+    holdings: Holdings
 
 
 @record
@@ -156,8 +191,7 @@ class WorldBatch(Record):
     max_ticks: int
     max_steps: int
     view_radius: int
-    cache_side: int  # a power of two, at which x and z wrap around
-    column_cache: Annotated[list[I64], POINTER]
+    column_cache: Annotated[list[I64], POINTER]  # for each agent, by x and then z
     goal_is_sparse: bool  # it reads only the inventory, events and health, and has no per-step reward
     has_target: bool
     has_blueprint: bool
@@ -169,6 +203,7 @@ class WorldBatch(Record):
     due: Annotated[list[bool], POINTER]
     next_seeds: Annotated[list[I64], POINTER]
 
+    # Every call writes all of these, but for `milestones`, so they may be other arrays each time.
     blocks: Annotated[list[U8], POINTER]
     blueprint: Annotated[list[U8], POINTER]
     aim: Annotated[list[I64], POINTER]
@@ -182,7 +217,7 @@ class WorldBatch(Record):
     terminated: Annotated[list[bool], POINTER]
     truncated: Annotated[list[bool], POINTER]
     action_mask: Annotated[list[U8], POINTER]
-    milestones: Annotated[list[bool], POINTER]
+    milestones: Annotated[list[bool], POINTER]  # by milestone, and then by agent
     active: Annotated[list[bool], POINTER]
     success: Annotated[list[bool], POINTER]
     failure: Annotated[list[I64], POINTER]

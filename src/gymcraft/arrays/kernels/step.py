@@ -5,7 +5,14 @@ from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
 from gymcraft.arrays.kernels.prefetch import prefetch_next_worlds
-from gymcraft.arrays.kernels.records import HAND, NOTHING, RECIPE, EpisodeRow, WorldBatch
+from gymcraft.arrays.kernels.records import (
+    HAND,
+    NOTHING,
+    PARTS,
+    EpisodeRow,
+    Workspace,
+    WorldBatch,
+)
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import clear
 from gymcraft.tasks.kernels.goals import copy_goal, count_events, evaluate_goal
@@ -40,8 +47,8 @@ def _restart(batch: WorldBatch, first: int, seed: int) -> None:
         clear(episode.progress)
         clear(episode.seen)
         cache_inventory(episode)
+        episode.progress.seed, episode.progress.is_active = seed, True
         batch.reward[index], batch.terminated[index], batch.truncated[index] = 0.0, False, False
-        batch.seed[index], batch.active[index] = seed, True
 
 
 @entry_on_demand
@@ -50,33 +57,32 @@ def is_terminated(episode: EpisodeRow) -> bool:
 
 
 @kernel
-def _begin_steps(batch: WorldBatch, first: int, worker: Worker) -> None:
-    """Reads the agents' actions into `worker.actions`, and applies what happens once a step."""
+def _begin_steps(batch: WorldBatch, first: int, workspace: Workspace) -> None:
+    """Reads the agents' actions into `workspace.actions`, and applies what happens once a step."""
     w, vocab = batch.episodes[first].world, batch.vocab
     for turn in range(batch.agents):
         agent = player_in_turn(w, turn)
-        index, action, episode = first + agent, worker.actions[agent], batch.episodes[first + agent]
+        index, action, episode = first + agent, workspace.actions[agent], batch.episodes[first + agent]
         batch.reward[index] = 0.0
         if episode.progress.has_ended:
             continue
         if vocab.discrete:
             action.parts = vocab.actions[batch.actions[index]].parts
-        for part in range(0 if vocab.discrete else vocab.choice_count):
-            action.parts[part] = batch.actions[index * vocab.choice_count + part]
-        # Recipes come last in the masks of both action sets.
-        in_mask = (index + 1) * vocab.mask_size - vocab.recipe_count + action.parts[RECIPE]
-        has_item = begin_step(w, episode.body, vocab, action, batch.action_mask[in_mask] != 0)
+        else:
+            for part in range(PARTS):
+                action.parts[part] = batch.actions[index * PARTS + part]
+        has_item = begin_step(episode, vocab, action)
         if vocab.discrete and not has_item:
             action.parts[HAND] = NOTHING
 
 
 @kernel
-def _press(batch: WorldBatch, first: int, worker: Worker, ticks: int) -> None:
+def _press(batch: WorldBatch, first: int, workspace: Workspace, ticks: int) -> None:
     """In the discrete set a button is pressed once, and the step lasts until digging or eating ends."""
     w, vocab = batch.episodes[first].world, batch.vocab
     for turn in range(batch.agents):
         agent = player_in_turn(w, turn)
-        action, episode = worker.actions[agent], batch.episodes[first + agent]
+        action, episode = workspace.actions[agent], batch.episodes[first + agent]
         if not episode.progress.has_ended and (ticks < batch.ticks_per_step or episode.body.job.kind != IDLE):
             press_keys(episode.body, action)
             if not vocab.discrete or ticks == 0:
@@ -111,14 +117,14 @@ def _score_tick(batch: WorldBatch, first: int) -> tuple[bool, bool]:
 
 
 @kernel
-def _step(batch: WorldBatch, first: int, worker: Worker) -> bool:
+def _step(batch: WorldBatch, first: int, workspace: Workspace) -> bool:
     """Returns whether the world's episode has ended, which it has once every agent's has."""
     w, ticks, goes_on, is_busy = batch.episodes[first].world, 0, True, False
     if batch.agents == 1:
         batch.episodes[first].progress.has_ended = False  # a single env may be stepped past its end
-    _begin_steps(batch, first, worker)
+    _begin_steps(batch, first, workspace)
     while goes_on and (ticks < batch.ticks_per_step or (batch.vocab.discrete and is_busy)):
-        _press(batch, first, worker, ticks)
+        _press(batch, first, workspace, ticks)
         tick(w)
         goes_on, is_busy = _score_tick(batch, first)
         goes_on, ticks = goes_on and w.header.tick < batch.max_ticks, ticks + 1
@@ -128,19 +134,21 @@ def _step(batch: WorldBatch, first: int, worker: Worker) -> bool:
         has_ended = not goes_on or episode.progress.steps >= batch.max_steps
         batch.terminated[index] = has_ended and is_terminated(episode)
         batch.truncated[index] = has_ended and not is_terminated(episode)
-        batch.active[index] = not (has_ended or episode.progress.has_ended)
+        episode.progress.is_active = not (has_ended or episode.progress.has_ended)
     return has_ended
 
 
 @entry_on_demand
-def find_invalid_action(batch: WorldBatch) -> int:
-    """The flat index of the first action value that is outside its space, or NONE."""
-    vocab = batch.vocab
-    for index in range(batch.count):
-        for part in range(vocab.choice_count):
-            if not 0 <= batch.actions[index * vocab.choice_count + part] < vocab.limits[part]:
-                return index * vocab.choice_count + part
-    return NONE
+def are_actions_valid(batch: WorldBatch) -> bool:
+    actions, limits, signs = batch.actions, batch.vocab.limits, 0
+    if batch.vocab.discrete:
+        for index in range(batch.count):
+            signs |= actions[index] | limits[0] - 1 - actions[index]
+    else:
+        for index in range(batch.count):
+            for part in range(PARTS):
+                signs |= actions[index * PARTS + part] | limits[part] - 1 - actions[index * PARTS + part]
+    return signs >= 0
 
 
 @entry_on_demand
@@ -157,8 +165,6 @@ def run_worlds(batch: WorldBatch, worker: Worker) -> None:
             batch.due[world], batch.next_seeds[world] = False, (seed * 1103515245 + 12345) & 0x7FFFFFFF
             _restart(batch, first, seed)
         elif batch.stepping:
-            batch.due[world] = _step(batch, first, worker)
-        elif batch.episodes[first].seen.valid:
-            continue
+            batch.due[world] = _step(batch, first, worker.workspace)
         for index in range(first, first + batch.agents):
-            observe(batch, index)
+            observe(batch, index, worker.workspace)

@@ -1,18 +1,20 @@
 """Compiles a goal into rows of a record, and evaluates those against a world as a stack machine."""
 
+import ctypes
 import itertools
 import math
 from numbers import Real
 from typing import Annotated, Any
 
 from gymcraft.jit.decorators import entry, kernel
-from gymcraft.jit.structs import I16, I64, U8, Record, record
+from gymcraft.jit.structs import I16, I64, POINTER, U8, Record, as_array, record
 from gymcraft.rules import Registry, Rules
 from gymcraft.tasks.goal import Blueprint, Goal, GoalLine, Measure, Op, Term, Whose
 from gymcraft.tasks.kernels.scenes import MAX_CELLS, to_world_cell
 from gymcraft.tasks.scene import is_cell
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
+from gymcraft.util.types import Array
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.entities.health import FEET, HEAD
 from gymcraft.world.inventory.stacks import held_stack
@@ -45,7 +47,7 @@ class TermRow(Record):
     op: int
     whose: int
     number: float
-    memory: float  # a count of events, or a measure's last or best value
+    memory: float  # what `GoalRows.memory` starts with
     low: Annotated[list[int], 3]
     high: Annotated[list[int], 3]
     subjects: Annotated[list[U8], MAX_ITEMS // 8]  # bits, by item, block or entity type
@@ -72,10 +74,12 @@ class GoalRows(Record):
     cut_off: bool
     target: Annotated[list[int], 3]
     plan_count: int  # of all blueprints at first, and of the chosen one once the episode has begun
-    plan: Annotated[list[BlueprintCell], MAX_PLAN_CELLS]
     count: int
-    rows: Annotated[list[TermRow], MAX_TERMS]
+    rows: Annotated[list[TermRow], POINTER]  # `own_rows`, or those of the goal that this one is a copy of
+    memory: Annotated[list[float], MAX_TERMS]  # by row: a count of events, or a measure's last or best value
     values: Annotated[list[float], MAX_TERMS]
+    plan: Annotated[list[BlueprintCell], MAX_PLAN_CELLS]
+    own_rows: Annotated[list[TermRow], MAX_TERMS]
 
 
 def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
@@ -87,9 +91,9 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
     for op, what in ((Op.TO_TARGET, "target"), (Op.BUILT, "set of blueprints")):
         if len({term for term in terms if term.op == op}) > 1:
             raise BadInputError(f"a goal has at most one {what}")
-    rows = GoalRows(count=len(terms))
+    rows = GoalRows()
     _add_blueprints(rows, next((term.blueprints for term in terms if term.op == Op.BUILT), ()), origin, rules)
-    for row, term in zip(rows.rows, terms, strict=False):
+    for row, term in zip(rows.own_rows, terms, strict=False):
         row.op, row.number, row.whose = term.op, term.number, term.whose
         row.low[:] = to_world_cell(origin, term.start)
         row.high[:] = to_world_cell(origin, term.end)
@@ -98,6 +102,19 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
             row.low[:], row.high[:] = list(map(min, row.low, row.high)), list(map(max, row.low, row.high))
         for subject in _subjects(term, rules):
             row.subjects[subject >> 3] |= 1 << (subject & 7)
+    use_own_rows(rows, len(terms))
+    return rows
+
+
+def use_own_rows(goal: GoalRows, count: int) -> None:
+    goal.count, goal.rows = count, ctypes.addressof(goal.own_rows)  # type: ignore[assignment]
+    goal.memory[:count] = [row.memory for row in goal.own_rows[:count]]
+
+
+def rows_to_store(goal: GoalRows) -> Array:
+    """A copy of the rows, with which a goal would start where this one is now."""
+    rows = as_array(ctypes.cast(goal.rows, ctypes.POINTER(TermRow * goal.count))[0]).copy()  # type: ignore[arg-type]
+    rows["memory"] = goal.memory[: goal.count]
     return rows
 
 
@@ -145,7 +162,7 @@ def _cells(limit: int, *corners: Cell) -> list[Cell]:
 def check_postfix_order(goal: GoalRows) -> None:
     """Raises ValueError unless every operator of a stored goal comes after its operands."""
     operands = 0
-    for row in goal.rows[: goal.count]:
+    for row in goal.own_rows[: goal.count]:
         operands += (row.op < Op.NOT) - (row.op >= Op.AND)
         if operands != 0 if row.op >= Op.MILESTONE else operands < 1:
             raise ValueError("its goal is out of order")
@@ -167,16 +184,12 @@ def _subjects(term: Term, rules: Rules) -> set[int]:
 
 @entry
 def copy_goal(goal: GoalRows, source: GoalRows, agent: int) -> None:
-    """Starts an agent's goal. It copies only the rows in use, so the pages of the others take no memory."""
+    """Starts an agent's goal. It shares the rows of `source`, so the pages of its own take no memory."""
     goal.reached, goal.holding, goal.success, goal.failure, goal.cut_off = 0, 0, False, 0, False
-    goal.agent, goal.target, goal.count, goal.plan_count = (
-        agent,
-        source.target,
-        source.count,
-        source.plan_count,
-    )
+    goal.agent, goal.target, goal.plan_count = agent, source.target, source.plan_count
+    goal.count, goal.rows = source.count, source.rows
     for index in range(source.count):
-        goal.rows[index] = source.rows[index]
+        goal.memory[index] = source.memory[index]
     for index in range(source.plan_count):
         goal.plan[index] = source.plan[index]
 
@@ -266,8 +279,6 @@ def _body(w: World, number: int) -> Entity:
 def _measure(w: World, goal: GoalRows, agent: Entity, row: TermRow) -> float:
     if row.op == Op.NUMBER:
         return row.number
-    if _counts_events(row):
-        return row.memory
     if row.op == Op.TICKS:
         return w.header.tick
     if row.op == Op.FOOD:
@@ -305,18 +316,19 @@ def _sum_over_agents(w: World, goal: GoalRows, row: TermRow) -> float:
 
 
 @kernel
-def _apply(row: TermRow, a: float, b: float) -> float:
-    """A unary operator takes `b` as its operand."""
+def _apply(goal: GoalRows, index: int, a: float, b: float) -> float:
+    """Applies the operator of a row. A unary one takes `b` as its operand."""
+    row, before = goal.rows[index], goal.memory[index]
     if row.op == Op.NOT:
         return b <= 0
     if row.op == Op.FLOOR:
         return math.floor(b)
     if row.op == Op.CHANGE:
-        before, row.memory = row.memory, b
+        goal.memory[index] = b
         return b - before
     if row.op == Op.BEST:
-        row.memory = max(row.memory, b)
-        return row.memory
+        goal.memory[index] = max(before, b)
+        return goal.memory[index]
     if row.op == Op.PLUS:
         return a + b
     if row.op == Op.AND:
@@ -370,7 +382,7 @@ def count_events(w: World, goal: GoalRows) -> None:
         for index in range(goal.count):
             row = goal.rows[index]
             if _matches_event(w, row, event, _body(w, goal.agent).id):
-                row.memory += _has_subject(row, event.subject)
+                goal.memory[index] += _has_subject(row, event.subject)
 
 
 @entry
@@ -384,12 +396,16 @@ def evaluate_goal(w: World, goal: GoalRows, scored: bool) -> float:
         row = goal.rows[index]
         if row.op < Op.NOT:
             top += 1
-            is_own = row.whose == Whose.OWN or _counts_events(row)
-            values[top] = _measure(w, goal, agent, row) if is_own else _sum_over_agents(w, goal, row)
+            if _counts_events(row):
+                values[top] = goal.memory[index]
+            elif row.whose == Whose.OWN:
+                values[top] = _measure(w, goal, agent, row)
+            else:
+                values[top] = _sum_over_agents(w, goal, row)
         elif row.op < Op.MILESTONE:
             last = values[top]
             top -= row.op >= Op.AND
-            values[top] = _apply(row, values[top], last)
+            values[top] = _apply(goal, index, values[top], last)
         else:
             reward += _score_line(goal, row, line, values[top]) if scored else 0.0
             top, line = 0, line + 1

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from gymcraft.jit.structs import as_array, lazy_zeros
+from gymcraft.jit.structs import as_array
 from gymcraft.rules import Rules, vanilla
 from gymcraft.rules.model import Block
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
 from gymcraft.world.state import records as s
-from gymcraft.world.state.events import EVENTS_PER_ENTITY
 from gymcraft.world.state.limits import SERVER_LIMITS, WorldFullError
+from gymcraft.world.state.memory import LevelMemory, own_memory
 from gymcraft.world.state.side_store import PlayerState, SideStore
 from gymcraft.world.tables.blocks import MODDED_NOTE, with_modded
 from gymcraft.world.tables.build import vanilla_tables
@@ -46,41 +46,33 @@ class Level:
         size: Cell,
         limits: s.Limits = SERVER_LIMITS,
         palette_ids: Array | None = None,
-        scratch: s.Scratch | None = None,
+        memory: LevelMemory | None = None,
     ) -> None:
-        """In a batch, each level gets a row of one array of `palette_ids`, and they share `scratch`."""
+        """A level of a batch gets its `palette_ids` and its other `memory` from `batch_memory`."""
         self.rules, self.tables = vanilla(), vanilla_tables()
         self.corner, self.size = corner, size
+        self.world, tables, self._states, self._scratch = memory or own_memory(math.prod(size), limits)
         self._palette_ids = palette_ids
-        self._states: Blocks
-        if palette_ids is None:
-            self._states = np.zeros(math.prod(size), np.uint16)
-        else:
-            self._states = np.frombuffer(lazy_zeros(ctypes.c_uint16 * math.prod(size)), np.uint16)
-        self.entities = lazy_zeros(s.Entity * (limits.entities + s.SPARE_ENTITIES))
-        self.containers = lazy_zeros(s.Container * limits.containers)
-        self.events = lazy_zeros(s.Event * (EVENTS_PER_ENTITY * limits.entities))
-        self.updates = lazy_zeros(s.ScheduledTick * limits.updates)
-        self.update_hash_table = np.ctypeslib.as_array(lazy_zeros(ctypes.c_int32 * limits.updates * 2))
-        self._scratch = lazy_zeros(s.Scratch) if scratch is None else scratch
+        self.entities, self.containers = tables.entities, tables.containers
+        self.events, self.updates = tables.events, tables.updates
+        self.update_hash_table = np.ndarray((2, limits.updates), np.int32, tables.update_hash_table)
         self.journal: s.Journal | None = None
         self.journal_readers = 0
-        parts: tuple[Any, ...] = (self.entities, self.containers, self.events, self.tables, self._scratch)
-        buckets, links = (row.ctypes.data for row in self.update_hash_table)
-        self.world = s.World(
-            self._states.ctypes.data,
-            *map(ctypes.addressof, parts),
-            palette_ids=(self._states if palette_ids is None else palette_ids).ctypes.data,
-            has_palette_ids=palette_ids is not None,
-            updates=ctypes.addressof(self.updates),
-            update_buckets=buckets,
-            update_links=links,
-        )
+        self._set_pointers()
         self.header = self.world.header
         self.header.area, self.header.limits = s.Area(*corner, *size), limits
         self.header.settings = world_rules()
         self.side = SideStore()
         self._index_texts()
+
+    def _set_pointers(self) -> None:
+        world: Any = self.world
+        for name in ("entities", "containers", "events", "updates", "tables"):
+            setattr(world, name, ctypes.addressof(getattr(self, name)))
+        world.update_buckets, world.update_links = (row.ctypes.data for row in self.update_hash_table)
+        world.blocks, world.scratch = self._states.ctypes.data, ctypes.addressof(self._scratch)
+        world.palette_ids = (self._states if self._palette_ids is None else self._palette_ids).ctypes.data
+        world.has_palette_ids = self._palette_ids is not None
 
     @property
     def blocks(self) -> Blocks:
