@@ -1,3 +1,5 @@
+import copy
+import itertools
 import random
 from collections import Counter
 
@@ -6,7 +8,7 @@ from support import vanilla_data
 from support.hands import yard
 from support.playground import short
 
-from gymcraft.tasks import Fill, Give
+from gymcraft.tasks import Fill, Give, meadow
 
 FURNACE = Fill("furnace", (2, 0, 0))
 SMELT = {"recipes": ["smelt iron_ingot"], "items": ["raw_iron", "iron_ingot", "coal", "oak_planks", "stick"]}
@@ -45,6 +47,19 @@ def test_a_large_recipe_needs_a_table_in_reach():
     player.press(recipe="craft wooden_pickaxe")
     assert (player.count("#pickaxes"), player.count("other")) == (1, 0)
     assert not player.allows("craft wooden_pickaxe")
+
+
+def test_the_mask_follows_the_agent_to_a_distant_table_and_back():
+    stock = Give("oak_planks", 3, 8), Give("stick", 2, 10), Fill("crafting_table", (0, 0, 13))
+    player = yard(scene=meadow(16, 8, *stock), recipes=["craft wooden_pickaxe"])
+    allowed = []
+    for key in ["forward"] * 45 + ["back"] * 20:
+        fresh = copy.deepcopy(player)  # it has kept no search for tables
+        for each in (player, fresh):
+            each.press(key)
+        assert player.allows("craft wooden_pickaxe") == fresh.allows("craft wooden_pickaxe")
+        allowed.append(player.allows("craft wooden_pickaxe"))
+    assert [value for value, _ in itertools.groupby(allowed)] == [False, True, False]
 
 
 def test_smelting_takes_its_time_and_the_best_fuel():

@@ -101,6 +101,31 @@ def test_arrays_are_overwritten_only_on_request():
         assert first[0]["blocks"].flags.writeable != overwrites and first[4]["ticks"].tolist() == [1, 1]
 
 
+def scribble(result):
+    for each in result.values() if isinstance(result, dict) else result:
+        if isinstance(each, dict):
+            scribble(each)
+        else:
+            each[...] = 1
+
+
+def test_what_a_call_returns_belongs_to_the_caller():
+    """Later calls neither change it nor depend on it."""
+    reader, writer = (gymnasium.make_vec("gymcraft/Build-v1", 3, threads=2, max_ticks=7) for _ in range(2))
+    reader.action_space.seed(0)
+    kept = []
+    for number in range(30):
+        actions, chosen = reader.action_space.sample(), {"reset_mask": np.array([False, True, False])}
+        if number % 10 == 0:
+            results = [envs.reset(seed=0, options=chosen if number else None) for envs in (reader, writer)]
+        else:
+            results = [envs.step(actions) for envs in (reader, writer)]
+        kept.append((results[0], copy.deepcopy(results[1])))
+        scribble(results[1])
+    for read, expected in kept:
+        assert_same(read, expected)
+
+
 def test_gymnasiums_wrappers_take_it():
     def play(*wrappers):
         envs = gymnasium.make_vec(
