@@ -11,10 +11,11 @@ from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.breaking import tick_digging
 from gymcraft.world.blocks.fluids import push_by_current
 from gymcraft.world.blocks.furnaces import tick_furnace
+from gymcraft.world.blocks.light import is_sunny
 from gymcraft.world.blocks.random_ticks import run_random_ticks
 from gymcraft.world.blocks.scheduled_ticks import run_scheduled_ticks
 from gymcraft.world.entities.combat import drop_loot_and_remove, tick_fight
-from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, tick_hazards
+from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, is_unaffected_in_shade, tick_hazards
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.hunger import tick_eating, tick_hunger
 from gymcraft.world.entities.item_entities import abort_walk, tick_item, tick_pickup
@@ -49,6 +50,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
+from gymcraft.world.state.resting import age_resting, has_row, next_awake, rest, wake_all, wake_due
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tables.schema import STORAGE
 from gymcraft.world.weather_and_spawning import tick_weather
@@ -86,30 +88,48 @@ def _entity_in_turn(w: World, turn: int) -> int:
         player = w.header.players[player_in_turn(w, turn)]
         return player.entity if player.used else NONE
     index = turn - w.header.player_count
-    return index if w.entities[index].id != 0 and not w.entities[index].player else NONE
+    if w.entities[index].id == 0:
+        rest(w, index)
+        return NONE
+    return NONE if w.entities[index].player else index
+
+
+@kernel
+def _next_turn(w: World, turn: int) -> int:
+    players = w.header.player_count
+    return turn + 1 if turn + 1 < players else players + next_awake(w, turn + 1 - players)
+
+
+@kernel
+def _move_entity(w: World, index: int) -> None:
+    e = w.entities[index]
+    if e.living:
+        check_flat_ground(w, e)
+        if e.health > 0 and not (e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e)):
+            _tick_living(w, e)
+        elif e.health > 0 and not (e.player or e.mind.provoked) and is_unaffected_in_shade(e):
+            rest(w, index)
+        if e.health <= 0:
+            end_action(e, DIED)
+            if e.player:
+                handle_death(w, e)
+    elif e.y < w.header.area.y - VOID_DEPTH:
+        remove_entity(w, e)
+    elif e.type == w.tables.item_type:
+        tick_item(w, e)
 
 
 @kernel
 def _tick_physics(w: World) -> None:
     w.header.tick += 1
-    for turn in range(w.header.player_count + w.header.entity_count):
+    aged = age_resting(w)
+    turn, turns = _next_turn(w, -1), w.header.player_count + w.header.entity_count
+    while turn < turns:
         index = _entity_in_turn(w, turn)
-        if index == NONE:
-            continue
-        e = w.entities[index]
-        e.age += 1
-        if e.living:
-            check_flat_ground(w, e)
-            if e.health > 0 and not (e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e)):
-                _tick_living(w, e)
-            if e.health <= 0:
-                end_action(e, DIED)
-                if e.player:
-                    handle_death(w, e)
-        elif e.y < w.header.area.y - VOID_DEPTH:
-            remove_entity(w, e)
-        elif e.type == w.tables.item_type:
-            tick_item(w, e)
+        if index != NONE:
+            w.entities[index].age += not has_row(aged, index)
+            _move_entity(w, index)
+        turn = _next_turn(w, turn)
     while w.header.entity_count > FEW_ENTITIES and w.entities[w.header.entity_count - 1].id == 0:
         w.header.entity_count -= 1
     w.header.first_gap = min(w.header.first_gap, w.header.entity_count)
@@ -136,33 +156,52 @@ def _is_physics_only(w: World) -> bool:
 
 
 @kernel
-def _tick_entities(w: World) -> None:
-    header = w.header
-    for turn in range(header.player_count + header.entity_count):
-        index = _entity_in_turn(w, turn)
-        if index == NONE or (w.entities[index].living and w.entities[index].health <= 0):
-            continue
-        e = w.entities[index]
-        push_by_current(w, e)
-        if not e.living:
-            tick_non_living(w, e)
-            continue
-        if not is_unaffected(w, e):
-            tick_hazards(w, e)
+def _tick_entity(w: World, index: int) -> None:
+    e, header = w.entities[index], w.header
+    if e.living and e.health <= 0:
+        return
+    push_by_current(w, e)
+    if not e.living:
+        tick_non_living(w, e)
+        return
+    if not is_unaffected(w, e):
+        tick_hazards(w, e)
+    if not has_row(w.resting.apart, index):
         push_entities(w, index)
-        has_ai = not e.player or (header.settings.agent_ai and not header.players[e.player - 1].acting)
-        if has_ai and not e.mindless:
-            tick_mob_ai(w, e)
-        if e.job.kind == ATTACKING:
-            tick_fight(w, e)
-        elif e.job.kind == EATING:
-            tick_eating(w, e)
-        elif e.job.kind == DRAWING:
-            tick_drawing(w, e)
-        elif e.job.kind == BLOCKING:
-            tick_blocking(w, e)
-        elif e.job.kind == SLEEPING:
-            tick_sleeping(w, e)
+    has_ai = not e.player or (header.settings.agent_ai and not header.players[e.player - 1].acting)
+    if has_ai and not e.mindless:
+        tick_mob_ai(w, e)
+    if e.job.kind == ATTACKING:
+        tick_fight(w, e)
+    elif e.job.kind == EATING:
+        tick_eating(w, e)
+    elif e.job.kind == DRAWING:
+        tick_drawing(w, e)
+    elif e.job.kind == BLOCKING:
+        tick_blocking(w, e)
+    elif e.job.kind == SLEEPING:
+        tick_sleeping(w, e)
+
+
+@kernel
+def _tick_entities(w: World) -> None:
+    wake_due(w, is_sunny(w))
+    turn, turns = _next_turn(w, -1), w.header.player_count + w.header.entity_count
+    while turn < turns:
+        index = _entity_in_turn(w, turn)
+        if index != NONE:
+            _tick_entity(w, index)
+        turn = _next_turn(w, turn)
+
+
+@kernel
+def _remove_dead_mobs(w: World) -> None:
+    index, count = next_awake(w, 0), w.header.entity_count
+    while index < count:
+        e = w.entities[index]
+        if e.living & (e.health <= 0) & (e.player == 0):
+            drop_loot_and_remove(w, e)
+        index = next_awake(w, index + 1)
 
 
 @kernel
@@ -181,10 +220,7 @@ def tick(w: World) -> None:
     for number in range(header.player_count if header.settings.hunger else 0):
         if is_in_play(w, number):
             tick_hunger(w, w.entities[header.players[number].entity])
-    for index in range(header.entity_count):
-        e = w.entities[index]
-        if e.living and e.health <= 0 and not e.player:
-            drop_loot_and_remove(w, e)
+    _remove_dead_mobs(w)
     _tick_physics(w)
     for turn in range(header.player_count if header.settings.pickup_on_touch else 0):
         number = player_in_turn(w, turn)
@@ -204,6 +240,7 @@ def _must_pause(w: World) -> bool:
 
 @entry
 def _advance_physics_only(w: World, ticks: int) -> int:
+    wake_all(w)  # Python may have changed anything
     for passed in range(ticks):
         if not _is_physics_only(w) or (passed > 0 and _must_pause(w)):
             return passed
@@ -213,6 +250,7 @@ def _advance_physics_only(w: World, ticks: int) -> int:
 
 @rare_entry
 def advance_full(w: World, ticks: int) -> int:
+    wake_all(w)
     for passed in range(ticks):
         if passed > 0 and _must_pause(w):
             return passed

@@ -6,6 +6,7 @@ from gymcraft.world.blocks.palette import put_state
 from gymcraft.world.blocks.tick_queue import schedule_tick
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.records import Entity, World
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.schema import DOWN, WATER
 
@@ -33,6 +34,7 @@ def turn_to_dirt(w: World, x: int, y: int, z: int) -> None:
     """Dirt is a little higher than farmland, so whatever stands on it is lifted. The crop then drops."""
     put_state(w, cell_index(w, x, y, z), w.tables.ids.dirt)
     w.header.block_changes += 1
+    wake_all(w)
     note_blocks(w, x, y, z, 1, 1, 1)
     schedule_tick(w, x, y + 1, z, 1)
     for index in range(w.header.entity_count):

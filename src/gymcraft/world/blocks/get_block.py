@@ -1,6 +1,6 @@
 """Reading the block at a position. An invisible wall surrounds the world; above and below it is air."""
 
-from gymcraft.jit.decorators import kernel
+from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
@@ -33,19 +33,61 @@ def flags_at(w: World, x: int, y: int, z: int) -> int:
     return flags_of(w, index) if index != NONE else w.tables.flags[_state_outside(w, x, z)]
 
 
+@kernel_inlined
+def _four_flags_of(w: World, index: int) -> int:
+    low, high = (
+        flags_of(w, index) | flags_of(w, index + 1) << 16,
+        flags_of(w, index + 2) | flags_of(w, index + 3) << 16,
+    )
+    return low | high << 32
+
+
+@kernel
+def _four_flags_at(w: World, x: int, y: int, z: int) -> int:
+    flags, up = 0, 0
+    while up < 4:
+        flags |= flags_at(w, x, y + up, z) << 16 * up
+        up += 1
+    return flags
+
+
+@kernel_inlined
+def corner_flags(w: World, x: int, y: int, z: int, x1: int, y1: int, z1: int) -> tuple[int, int, int, int]:
+    """The flags of the first 2 x 4 x 2 cells of a box, which is all of it for most entities.
+
+    The columns are those at (x, z), (x, z + 1), (x + 1, z) and (x + 1, z + 1). Each has 16 bits for a cell, from
+    the lowest up, and cells beyond the box have no flags. Loops over so few cells would cost more than the reads.
+    """
+    area, dx, dz = w.header.area, int(x + 1 < x1), int(z + 1 < z1)
+    first, along_x, along_z = cell_index(w, x, y, z), dx * area.size_z * area.size_y, dz * area.size_y
+    if first | cell_index(w, x + dx, y + 3, z + dz) != NONE:
+        a, b = _four_flags_of(w, first), _four_flags_of(w, first + along_z)
+        c, d = _four_flags_of(w, first + along_x), _four_flags_of(w, first + along_x + along_z)
+    else:
+        a, b = _four_flags_at(w, x, y, z), _four_flags_at(w, x, y, z + dz)
+        c, d = _four_flags_at(w, x + dx, y, z), _four_flags_at(w, x + dx, y, z + dz)
+    layers = ~(-2 << 16 * min(y1 - y, 4) - 1)
+    return a & layers, b & layers * dz, c & layers * dx, d & layers * (dx & dz)
+
+
 @kernel
 def flags_between(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> int:
     """The union of the flags of all cells from one corner up to, but not including, the other."""
-    flags, first = 0, cell_index(w, x0, y0, z0)
-    inside = first != NONE and cell_index(w, x1 - 1, y1 - 1, z1 - 1) != NONE
-    for x in range(x1 - x0):
-        for z in range(z1 - z0):
-            at = first + (x * w.header.area.size_z + z) * w.header.area.size_y
-            y = 0
-            while y < y1 - y0:
-                flags |= flags_of(w, at + y) if inside else flags_at(w, x0 + x, y0 + y, z0 + z)
-                y += 1
-    return flags
+    flags, x, y, z = 0, x0, y0, z0
+    while x < x1 and y < y1 and z < z1:
+        a, b, c, d = corner_flags(w, x, y, z, x1, y1, z1)
+        flags |= a | b | c | d
+        x, y, z = next_corner(x, y, z, y0, z0, y1, z1)
+    flags |= flags >> 32
+    return (flags | flags >> 16) & 0xFFFF
+
+
+@kernel_inlined
+def next_corner(x: int, y: int, z: int, y0: int, z0: int, y1: int, z1: int) -> tuple[int, int, int]:
+    """Where the next part of a box starts, for `corner_flags`. After the last, x lies beyond the box."""
+    if y + 4 < y1:
+        return x, y + 4, z
+    return (x, y0, z + 2) if z + 2 < z1 else (x + 2, y0, z0)
 
 
 @kernel

@@ -18,6 +18,11 @@ def is_night(w: World) -> bool:
 
 
 @kernel
+def is_sunny(w: World) -> bool:
+    return not (is_night(w) or w.header.raining)
+
+
+@kernel
 def sees_sky(w: World, x: int, y: int, z: int) -> bool:
     for above in range(y, w.header.area.y + w.header.area.size_y):
         if flags_at(w, x, above, z) & SHADE:

@@ -11,6 +11,7 @@ from gymcraft.world.physics.collision import NO_OBSTACLE, bounding_box, collect_
 from gymcraft.world.state.entity_index import can_collide, entities_near, entity_index
 from gymcraft.world.state.journal import note_blocks
 from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.tables.schema import (
     AIR,
     BORDER,
@@ -105,6 +106,7 @@ def set_block(w: World, x: int, y: int, z: int, state: int) -> None:
         drop_contents(w, x, y, z)
     put_state(w, index, connected_state(w, state, x, y, z))
     w.header.block_changes += 1
+    wake_all(w)
     w.header.light_changes += w.tables.states[replaced].light != w.tables.states[state].light
     note_blocks(w, x, y, z, 1, 1, 1)
     update_neighbours(w, x, y, z)

@@ -8,6 +8,7 @@ from gymcraft.world.physics.collision import Box, is_free
 from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.records import BRED, NONE, Entity, World
+from gymcraft.world.state.resting import wake_all
 
 LOVE_TICKS = 600
 COURTING_TICKS = 60
@@ -23,6 +24,7 @@ def set_age(w: World, e: Entity, age: int) -> None:
     e.mind.is_baby, e.breeding.ready_at = age < 0, w.header.tick + abs(age) if age != 0 else 0
     e.width, e.height, e.eye_height = kind.width * scale, kind.height * scale, kind.eye_height * scale
     clear(e.footprint)
+    wake_all(w)
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.world.blocks.get_block import block_of, state_at
-from gymcraft.world.blocks.light import is_night, sees_sky
+from gymcraft.world.blocks.light import is_sunny, sees_sky
 from gymcraft.world.entities.health import (
     HEAD,
     has_effects,
@@ -21,10 +21,15 @@ HAZARDS = WATER | LAVA | FIRE | PRICKLY
 
 
 @kernel
+def is_unaffected_in_shade(e: Entity) -> bool:
+    active = e.touching & (HAZARDS | CUBE) | e.breath_used | e.fire_ticks | e.mind.cooldown
+    return active == 0 and not has_effects(e)
+
+
+@kernel
 def is_unaffected(w: World, e: Entity) -> bool:
     """Whether `tick_hazards` would change nothing."""
-    active = e.touching & (HAZARDS | CUBE) | e.breath_used | e.fire_ticks | e.mind.cooldown
-    return active == 0 and not has_effects(e) and not w.tables.entities[e.type].burns_by_day
+    return is_unaffected_in_shade(e) and not w.tables.entities[e.type].burns_by_day
 
 
 @kernel
@@ -58,7 +63,7 @@ def _is_outdoors(w: World, e: Entity) -> bool:
 @kernel
 def _is_in_the_sun(w: World, e: Entity) -> bool:
     shaded = e.inventory != NONE and w.containers[e.inventory].slots[HEAD].item != 0
-    return not (shaded or is_night(w) or w.header.raining) and next_float(w) < 0.04 and _is_outdoors(w, e)
+    return not shaded and is_sunny(w) and next_float(w) < 0.04 and _is_outdoors(w, e)
 
 
 @kernel

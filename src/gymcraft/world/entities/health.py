@@ -23,6 +23,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.tables.schema import EffectInstance
 
 HURT_COOLDOWN = 10
@@ -32,6 +33,7 @@ FEET, HEAD = 1, 4  # the first and the last armour slot
 @kernel
 def hurt(w: World, e: Entity, damage: float, attacker: int) -> bool:
     """Returns whether it is a new hit. For 10 ticks after one, only damage in excess of it counts."""
+    wake_all(w)
     is_new_hit = e.hurt_cooldown == 0
     if e.health <= 0 or e.invulnerable or damage <= (0.0 if is_new_hit else e.last_damage):
         return False
@@ -89,6 +91,7 @@ def knockback_resistance_of(w: World, e: Entity) -> float:
 
 @kernel
 def knock_back(w: World, e: Entity, strength: float, dx: float, dz: float) -> None:
+    wake_all(w)
     strength *= 1 - knockback_resistance_of(w, e)
     if strength > 0:
         scale = strength / max(1e-4, math.sqrt(dx * dx + dz * dz))
@@ -105,6 +108,7 @@ def has_effects(e: Entity) -> bool:
 @kernel
 def give_effect(w: World, e: Entity, given: EffectInstance, strength: float) -> None:
     """`strength` is below 1 for a splash. A weaker or shorter effect does not replace the current one."""
+    wake_all(w)
     effect, undead = given.effect, w.tables.entities[e.type].undead
     if given.level == 0 or (undead and (effect == POISON or effect == REGENERATION)):  # noqa: SIM109
         return

@@ -10,6 +10,7 @@ from gymcraft.world.physics.travel import RESTING_VY
 from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
 from gymcraft.world.state.entity_index import find_player
 from gymcraft.world.state.records import IDLE, NONE, SPARE_ENTITIES, Entity, World
+from gymcraft.world.state.resting import wake_all
 
 BLOCK_REACH = 4.5
 
@@ -31,6 +32,7 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
         index += 1
     header.entity_count, header.first_gap = max(header.entity_count, index + 1), index + 1
     header.live_entities += 1
+    wake_all(w)
     e, kind = w.entities[index], w.tables.entities[entity_type]
     clear(e)
     w.header.last_entity_id += 1

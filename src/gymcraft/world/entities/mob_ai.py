@@ -19,7 +19,7 @@ from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.player.players import distance_to_players, is_in_play
 from gymcraft.world.state.entity_index import entities_near, entity_index
-from gymcraft.world.state.records import ATTACKING, IDLE, NONE, TOO_FAR, Entity, World
+from gymcraft.world.state.records import ATTACKING, IDLE, NONE, THINK_TICKS, TOO_FAR, Entity, World
 from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.schema import (
     CREEPER,
@@ -33,7 +33,6 @@ from gymcraft.world.tables.schema import (
     EntityRow,
 )
 
-THINK_TICKS = 10
 ACTIVE_RANGE = 32  # further from every player, mobs do not wander, and monsters may despawn
 TEMPT_RANGE = 10.0
 STROLL_SPEED = 0.045  # the acceleration of a wandering mob

@@ -4,12 +4,14 @@ import math
 from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
-from gymcraft.world.blocks.get_block import flags_between, state_at
+from gymcraft.jit.intrinsics import trailing_zeros
+from gymcraft.world.blocks.get_block import corner_flags, flags_between, next_corner, state_at
 from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
 from gymcraft.world.tables.schema import CUBE, SOLID
 
 EPSILON = 1e-7  # boxes that overlap by less than this only touch
 NO_OBSTACLE = -1e9  # stands for the height of an obstacle when there is none
+_SOLID_CELLS = SOLID * 0x0001_0001_0001_0001  # in a column of `corner_flags`
 
 
 class Box(NamedTuple):
@@ -61,18 +63,34 @@ def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> flo
     return top
 
 
+@kernel_inlined
+def _obstacles(column: int, starts_below: bool) -> int:
+    """The solid cells of a column of `corner_flags`. A cube below a box cannot reach into it."""
+    return column & _SOLID_CELLS & ~int(starts_below & (column & CUBE != 0))
+
+
 @kernel
 def highest_obstacle(w: World, box: Box) -> float:
     """The highest top of what overlaps `box`, or NO_OBSTACLE. The scratch list then holds those obstacles."""
     w.scratch.box_count = 0
-    top, lowest = NO_OBSTACLE, math.floor(box.y0 + EPSILON)
-    for x in range(math.floor(box.x0), math.ceil(box.x1)):
-        for z in range(math.floor(box.z0), math.ceil(box.z1)):
-            for y in range(math.floor(box.y0 - 0.5), math.ceil(box.y1)):  # fences are 1.5 high
-                state = state_at(w, x, y, z)
-                flags = w.tables.flags[state]
-                if flags & SOLID and (y >= lowest or not flags & CUBE):
-                    top = max(top, collect_shape(w, state, x, y, z, box))
+    x0, y0, z0 = math.floor(box.x0), math.floor(box.y0 - 0.5), math.floor(box.z0)  # fences are 1.5 high
+    x1, y1, z1 = math.ceil(box.x1), math.ceil(box.y1), math.ceil(box.z1)
+    top, lowest, x, y, z = NO_OBSTACLE, math.floor(box.y0 + EPSILON), x0, y0, z0
+    while x < x1 and y < y1 and z < z1:
+        a, b, c, d = corner_flags(w, x, y, z, x1, y1, z1)
+        below = y < lowest
+        cells = (
+            _obstacles(a, below)
+            | _obstacles(b, below) << 1
+            | _obstacles(c, below) << 2
+            | _obstacles(d, below) << 3
+        )
+        while cells:
+            bit = trailing_zeros(cells)
+            cx, cy, cz = x + (bit >> 1 & 1), y + (bit >> 4), z + (bit & 1)
+            top = max(top, collect_shape(w, state_at(w, cx, cy, cz), cx, cy, cz, box))
+            cells &= cells - 1
+        x, y, z = next_corner(x, y, z, y0, z0, y1, z1)
     return top
 
 

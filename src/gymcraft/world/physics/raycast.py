@@ -35,16 +35,21 @@ def _cell_exit(start: float, delta: float, cell: int) -> float:
 
 
 @kernel
+def _step(delta: float) -> int:
+    return 1 if delta > 0 else -1
+
+
+@kernel
 def next_cell(start: Point, delta: Point, x: int, y: int, z: int) -> tuple[float, int, int, int]:
     """One step of a voxel traversal: the fraction of `delta` where a ray leaves a cell, and the next cell."""
     tx = _cell_exit(start[0], delta[0], x)
     ty = _cell_exit(start[1], delta[1], y)
     tz = _cell_exit(start[2], delta[2], z)
-    if tx <= ty and tx <= tz:
-        return tx, x + (1 if delta[0] > 0 else -1), y, z
-    if ty <= tz:
-        return ty, x, y + (1 if delta[1] > 0 else -1), z
-    return tz, x, y, z + (1 if delta[2] > 0 else -1)
+    along_x = int((tx <= ty) & (tx <= tz))  # arithmetic, since branches would be unpredictable
+    along_y = int(ty <= tz) & ~along_x
+    along_z = 1 - along_x - along_y
+    x, y, z = x + along_x * _step(delta[0]), y + along_y * _step(delta[1]), z + along_z * _step(delta[2])
+    return min(tx, min(ty, tz)), x, y, z
 
 
 @kernel

@@ -21,6 +21,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.tables.schema import STEP_X, STEP_Z
 
 FALL_ASLEEP_TICKS = 100
@@ -109,6 +110,7 @@ def _wake_up(w: World, e: Entity) -> None:
 @kernel
 def _skip_night(w: World) -> None:
     header = w.header
+    wake_all(w)
     if header.settings.daylight_cycle:
         header.day_time += DAY_TICKS - header.day_time % DAY_TICKS
     if header.settings.weather_cycle and header.raining:

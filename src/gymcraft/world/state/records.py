@@ -22,6 +22,7 @@ SORTED_COLUMNS = 256
 JOURNAL_LENGTH = 16_384
 SECTIONS_PER_AXIS = 16
 PALETTE_SIZE = 256
+THINK_TICKS = 10  # between two updates of a mob's AI
 
 NONE = -1  # no entity, container or slot
 
@@ -460,6 +461,16 @@ class Palette(Record):
 
 
 @record
+class RestingMobs(Record):
+    """Masks with a bit for each row of `World.entities`: see state/resting.py."""
+
+    rows: I64
+    apart: I64  # they touched nobody at the start of this tick
+    undead: I64
+    thinking: Annotated[list[I64], THINK_TICKS]  # by the tick, modulo THINK_TICKS
+
+
+@record
 class World(Record):
     """All that a kernel needs, behind one pointer. A batch of worlds is a list of these."""
 
@@ -472,8 +483,9 @@ class World(Record):
     palette_ids: Annotated[list[U8], POINTER]  # in place of `blocks`: see blocks/palette.py
     has_palette_ids: bool
     is_paletted: bool
-    header: Header
+    resting: RestingMobs
     palette: Palette
+    header: Header
     updates: Annotated[list[ScheduledTick], POINTER]
     update_buckets: Annotated[list[int], POINTER]  # with the next, a hash table: see blocks/tick_queue.py
     update_links: Annotated[list[int], POINTER]
