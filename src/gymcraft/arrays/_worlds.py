@@ -28,6 +28,7 @@ from gymcraft.util.types import Array
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.limits import BATCH_LIMITS
 from gymcraft.world.state.memory import batch_memory
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.state.side_store import PlayerState
 from gymcraft.world.storage import snapshot
 
@@ -204,6 +205,8 @@ class Worlds:
         return self._cameras
 
     def __reduce__(self) -> tuple[Any, ...]:
+        for level in self.levels:
+            wake_all(level.world)
         snapshots = [
             snapshot.save(level, {}, self._episode_arrays(world))
             for world, level in enumerate(self.levels)

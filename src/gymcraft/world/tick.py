@@ -31,6 +31,7 @@ from gymcraft.world.player.bow import tick_drawing
 from gymcraft.world.player.held_items import collect_items
 from gymcraft.world.player.players import handle_death, is_in_play, player_in_turn
 from gymcraft.world.player.sleeping import tick_sleeping
+from gymcraft.world.state.entity_grid import has_row, update_grid
 from gymcraft.world.state.entity_index import FEW_ENTITIES, sort_entities
 from gymcraft.world.state.events import must_read_events
 from gymcraft.world.state.level import Level
@@ -50,7 +51,7 @@ from gymcraft.world.state.records import (
     Entity,
     World,
 )
-from gymcraft.world.state.resting import age_resting, has_row, next_awake, rest, wake_all, wake_due
+from gymcraft.world.state.resting import next_awake, rest, wake_all, wake_due
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tables.schema import STORAGE
 from gymcraft.world.weather_and_spawning import tick_weather
@@ -101,18 +102,31 @@ def _next_turn(w: World, turn: int) -> int:
 
 
 @kernel
+def _move_living(w: World, e: Entity) -> bool:
+    """Returns whether nothing has changed, so that nothing would in the next tick either."""
+    is_still, y, touching = (
+        e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e),
+        e.y,
+        e.touching,
+    )
+    if is_still and e.on_the_flat:
+        return True
+    _tick_living(w, e)
+    return is_still and is_standing_still(e) and e.y == y and e.touching == touching
+
+
+@kernel
 def _move_entity(w: World, index: int) -> None:
     e = w.entities[index]
     if e.living:
         check_flat_ground(w, e)
-        if e.health > 0 and not (e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e)):
-            _tick_living(w, e)
-        elif e.health > 0 and not (e.player or e.mind.provoked) and is_unaffected_in_shade(e):
-            rest(w, index)
+        is_still = e.health > 0 and _move_living(w, e)
         if e.health <= 0:
             end_action(e, DIED)
             if e.player:
                 handle_death(w, e)
+        elif is_still and not (e.player or e.mind.provoked) and is_unaffected_in_shade(e):
+            rest(w, index)
     elif e.y < w.header.area.y - VOID_DEPTH:
         remove_entity(w, e)
     elif e.type == w.tables.item_type:
@@ -122,13 +136,14 @@ def _move_entity(w: World, index: int) -> None:
 @kernel
 def _tick_physics(w: World) -> None:
     w.header.tick += 1
-    aged = age_resting(w)
     turn, turns = _next_turn(w, -1), w.header.player_count + w.header.entity_count
+    rested = w.resting.rows & ~w.resting.empty  # one that wakes before its turn has aged already
     while turn < turns:
         index = _entity_in_turn(w, turn)
         if index != NONE:
-            w.entities[index].age += not has_row(aged, index)
+            w.entities[index].age += not has_row(rested, index)
             _move_entity(w, index)
+            update_grid(w, index)
         turn = _next_turn(w, turn)
     while w.header.entity_count > FEW_ENTITIES and w.entities[w.header.entity_count - 1].id == 0:
         w.header.entity_count -= 1
@@ -240,7 +255,6 @@ def _must_pause(w: World) -> bool:
 
 @entry
 def _advance_physics_only(w: World, ticks: int) -> int:
-    wake_all(w)  # Python may have changed anything
     for passed in range(ticks):
         if not _is_physics_only(w) or (passed > 0 and _must_pause(w)):
             return passed
@@ -250,12 +264,12 @@ def _advance_physics_only(w: World, ticks: int) -> int:
 
 @rare_entry
 def advance_full(w: World, ticks: int) -> int:
-    wake_all(w)
-    for passed in range(ticks):
-        if passed > 0 and _must_pause(w):
-            return passed
+    passed = 0
+    while passed < ticks and not (passed > 0 and _must_pause(w)):
         tick(w)
-    return ticks
+        passed += 1
+    wake_all(w)  # Python may change anything
+    return passed
 
 
 def advance(level: Level, ticks: int) -> int:

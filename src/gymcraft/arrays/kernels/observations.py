@@ -22,6 +22,8 @@ from gymcraft.world.entities.hunger import MAX_FOOD
 from gymcraft.world.inventory.stacks import held_stack
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.player.mouse import find_crosshair_target
+from gymcraft.world.player.players import row_of
+from gymcraft.world.state.entity_grid import next_row, rows_near
 from gymcraft.world.state.records import NONE, Entity, World
 
 _NO_ENTITY = 1  # in the vocabulary
@@ -63,11 +65,14 @@ def _squared_distance(a: Entity, b: Entity) -> float:
 def _find_nearest(w: World, e: Entity, workspace: Workspace) -> int:
     """Sorts the entities that the agent sees into `scratch.nearest`, and returns how many there are."""
     entities, nearest, in_sight, own_id = w.entities, w.scratch.nearest, 0, e.id
-    for place in range(w.header.entity_count):  # without a branch, which would often be mispredicted
+    rows = rows_near(w, row_of(w, e), int(SIGHT))
+    place = next_row(rows, 0)
+    while place < w.header.entity_count:  # without a branch inside, which would often be mispredicted
         other = entities[place]
         is_near = _squared_distance(other, e) <= SIGHT * SIGHT
         workspace.in_sight[in_sight] = place
         in_sight += is_near & (other.id != 0) & (other.id != own_id)
+        place = next_row(rows, place + 1)
     count = 0
     for number in range(in_sight):
         place, at = workspace.in_sight[number], count

@@ -7,18 +7,17 @@ from gymcraft.arrays.kernels.records import SEEN_ENTITIES, WorldBatch
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.intrinsics import prefetch, trailing_zeros
 from gymcraft.jit.structs import CACHE_LINE
-from gymcraft.world.state.records import THINK_TICKS, World
-from gymcraft.world.state.resting import RESTING_ROWS
+from gymcraft.world.state.records import MASK_ROWS, THINK_TICKS, World
 
 
 @kernel
 def _rows_in_use(w: World) -> int:
-    return ~(-1 << min(w.header.entity_count, RESTING_ROWS))
+    return ~(-1 << min(w.header.entity_count, MASK_ROWS))
 
 
 @kernel
 def _prefetch_world(w: World) -> None:
-    for line in range(6):
+    for line in range(12):
         prefetch(w, line * CACHE_LINE)
     for line in range(4):
         prefetch(w.header, line * CACHE_LINE)
@@ -26,11 +25,11 @@ def _prefetch_world(w: World) -> None:
 
 @kernel
 def _prefetch_entities(w: World) -> None:
-    for index in range(min(w.header.entity_count, RESTING_ROWS)):
-        prefetch(w.entities[index], 0)
-    rows = (~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS]) & _rows_in_use(w)
+    rows = (
+        ~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS] | w.resting.undead
+    ) & _rows_in_use(w)
     while rows:
-        for line in range(1, 8):
+        for line in range(7):
             prefetch(w.entities[trailing_zeros(rows)], line * CACHE_LINE)
         rows &= rows - 1
     for line in range(7):

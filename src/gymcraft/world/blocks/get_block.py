@@ -5,6 +5,9 @@ from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
 
+LAYER = 16  # the bits of one cell in a column of `corner_flags`
+EACH_LAYER = 0x0001_0001_0001_0001  # times some flags, it has those for all four cells
+
 
 @kernel
 def cell_index(w: World, x: int, y: int, z: int) -> int:

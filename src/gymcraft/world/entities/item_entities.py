@@ -22,6 +22,7 @@ from gymcraft.world.inventory.stacks import (
 )
 from gymcraft.world.pathfinding.navigation import REPLAN_TICKS, has_arrived
 from gymcraft.world.physics.collision import bounding_box, is_free
+from gymcraft.world.physics.flat_ground import check_flat_ground, move_on_flat
 from gymcraft.world.physics.movement import floor_under, move
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.entity_index import entities_near, entity_index
@@ -171,6 +172,19 @@ def _merge(w: World, item: Entity) -> None:
 
 
 @kernel
+def _move_item(w: World, item: Entity) -> None:
+    check_flat_ground(w, item)
+    if item.on_the_flat and item.vy < 0 and move_on_flat(w, item):
+        item.vy = 0.0
+    elif is_free(w, bounding_box(item, item.x, item.y, item.z)):
+        move(w, item)
+    else:
+        _push_out_of_blocks(w, item)
+    drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
+    item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag
+
+
+@kernel
 def tick_item(w: World, item: Entity) -> None:
     item.pickup_delay = max(0, item.pickup_delay - 1)
     if item.water_depth > 0.1:
@@ -181,12 +195,7 @@ def tick_item(w: World, item: Entity) -> None:
         item.vy -= 0.04
     resting = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
     if not resting or (item.age + item.id) % 4 == 0:
-        if is_free(w, bounding_box(item, item.x, item.y, item.z)):
-            move(w, item)
-            drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
-            item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag
-        else:
-            _push_out_of_blocks(w, item)
+        _move_item(w, item)
     if item.age >= LIFETIME:
         remove_entity(w, item)
     elif item.age % (40 if resting else 4) == 0:

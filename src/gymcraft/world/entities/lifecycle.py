@@ -28,11 +28,11 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
     spare = SPARE_ENTITIES if entity_type == w.tables.item_type else 0
     if header.live_entities >= header.limits.entities + spare:
         return NONE
+    wake_all(w)
     while index < header.entity_count and w.entities[index].id != 0:
         index += 1
     header.entity_count, header.first_gap = max(header.entity_count, index + 1), index + 1
     header.live_entities += 1
-    wake_all(w)
     e, kind = w.entities[index], w.tables.entities[entity_type]
     clear(e)
     w.header.last_entity_id += 1

@@ -61,11 +61,11 @@ def _nearest_target(w: World, e: Entity, mind: int, within: float) -> int:
         index = entity_index(w, at)
         other = w.entities[index]
         if (
-            other.living
+            _targets(mind, w.tables.entities[other.type])
+            and other.living
             and other.health > 0
             and not other.invulnerable
             and other.id != e.id
-            and _targets(mind, w.tables.entities[other.type])
         ):
             distance = distance_between(e, other)
             if distance < within and (mind == WARDEN or can_see(w, e, other)):

@@ -4,7 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.blocks.get_block import flags_at, flags_between
+from gymcraft.world.blocks.get_block import EACH_LAYER, LAYER, corner_flags, flags_at
 from gymcraft.world.physics.collision import (
     EPSILON,
     NO_OBSTACLE,
@@ -26,7 +26,7 @@ from gymcraft.world.state.records import (
     Waypoint,
     World,
 )
-from gymcraft.world.tables.schema import CLIMBABLE, CUBE, DANGEROUS, SOLID, SPECIAL, WATER
+from gymcraft.world.tables.schema import CLIMBABLE, CUBE, DANGEROUS, SPECIAL, WATER
 
 JUMP_HEIGHT = 1.25
 DEEPEST_DIVE = 16  # a fall into water or onto a ladder
@@ -35,6 +35,7 @@ DEEPEST_DIVE = 16  # a fall into water or onto a ladder
 MOVE_X = (1, -1, 0, 0, 1, 1, -1, -1, 0, 0)
 MOVE_Z = (0, 0, 1, -1, 1, -1, 1, -1, 0, 0)
 FIRST_DIAGONAL, RISE, SINK, MOVES = 4, 8, 9, 10
+_BLOCKED, _UNKNOWN = 2, 3
 _SHORT_SEARCH = 256  # nodes; such a search uses only the start of the hash table, which stays in cache
 _EXTRA_NODES = 400  # nodes spent looking for the right height once the target's column is reached
 
@@ -58,22 +59,35 @@ def _find_landing(w: World, e: Entity, x: int, height: float, z: int, place: Way
 
 
 @kernel
-def _is_flat_move(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> bool:
-    """The fast path, without collision boxes: a small entity, air, and full blocks at the same height."""
-    y = math.floor(start.y)
+def _rise_among_cubes(w: World, e: Entity, start: Waypoint, dx: int, dz: int) -> int:
+    """The fast path, without collision boxes, for a small entity among air and full blocks.
+
+    Returns how much higher a move ends, from -1 to 1, or else _BLOCKED or _UNKNOWN.
+    """
+    y, x0, z0 = math.floor(start.y), start.x + min(dx, 0), start.z + min(dz, 0)
     if (
         y != start.y
+        or start.afloat
         or e.width >= 1
-        or flags_at(w, start.x + dx, y - 1, start.z + dz) & (CUBE | SPECIAL) != CUBE
+        or e.height > 2
+        or w.tables.entities[e.type].step_height >= 1
     ):
-        return False
-    x0 = start.x + min(dx, 0)
-    z0 = start.z + min(dz, 0)
-    x1 = start.x + max(dx, 0) + 1
-    z1 = start.z + max(dz, 0) + 1
-    if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL | DANGEROUS):
-        return False
-    return not start.afloat and not flags_between(w, x0, y - 1, z0, x1, y, z1) & (SPECIAL | DANGEROUS)
+        return _UNKNOWN
+    a, b, c, d = corner_flags(w, x0, y - 1, z0, x0 + abs(dx) + 1, y + 3, z0 + abs(dz) + 1)
+    cells, is_straight = a | b | c | d, dx * dz == 0
+    if cells & (SPECIAL | DANGEROUS) * EACH_LAYER:
+        return _UNKNOWN
+    ahead = (d if dz > 0 else c) if dx > 0 else b if dz > 0 else a
+    body = CUBE << LAYER | CUBE * (e.height > 1) << 2 * LAYER
+    if cells & body:
+        if not is_straight or cells & body << LAYER:
+            return _BLOCKED
+        return 1 if ahead & CUBE << LAYER else _UNKNOWN
+    if ahead & CUBE:
+        return 0
+    if flags_at(w, start.x + dx, y - 2, start.z + dz) & (CUBE | SPECIAL | DANGEROUS) != CUBE:
+        return _UNKNOWN
+    return -1 if is_straight else _BLOCKED
 
 
 @kernel
@@ -89,9 +103,16 @@ def try_move(w: World, e: Entity, start: Waypoint, move: int, end: Waypoint) -> 
         held = flags_at(w, start.x, y, start.z) & flags_at(w, start.x, y - 1, start.z) & (WATER | CLIMBABLE)
         return held != 0 and is_free(w, bounding_box(e, start.x + 0.5, y, start.z + 0.5))
 
-    if _is_flat_move(w, e, start, dx, dz):
-        end.x, end.y, end.z, end.afloat = start.x + dx, height, start.z + dz, False
-        return True
+    rise = _rise_among_cubes(w, e, start, dx, dz)
+    if rise != _UNKNOWN:
+        end.x, end.y, end.z, end.afloat, end.jump = (
+            start.x + dx,
+            height + rise,
+            start.z + dz,
+            False,
+            rise == 1,
+        )
+        return rise != _BLOCKED
 
     step = w.tables.entities[e.type].step_height
     highest = start.y + (step if move >= FIRST_DIAGONAL else max(step, JUMP_HEIGHT))

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
-from gymcraft.world.blocks.get_block import corner_flags, flags_between, next_corner, state_at
+from gymcraft.world.blocks.get_block import EACH_LAYER, corner_flags, flags_between, next_corner, state_at
 from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
 from gymcraft.world.tables.schema import CUBE, SOLID
 
 EPSILON = 1e-7  # boxes that overlap by less than this only touch
 NO_OBSTACLE = -1e9  # stands for the height of an obstacle when there is none
-_SOLID_CELLS = SOLID * 0x0001_0001_0001_0001  # in a column of `corner_flags`
 
 
 class Box(NamedTuple):
@@ -66,7 +65,7 @@ def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> flo
 @kernel_inlined
 def _obstacles(column: int, starts_below: bool) -> int:
     """The solid cells of a column of `corner_flags`. A cube below a box cannot reach into it."""
-    return column & _SOLID_CELLS & ~int(starts_below & (column & CUBE != 0))
+    return column & SOLID * EACH_LAYER & ~int(starts_below & (column & CUBE != 0))
 
 
 @kernel

@@ -108,9 +108,9 @@ def _zero_if_tiny(speed: float) -> float:
 
 @kernel
 def is_standing_still(e: Entity) -> bool:
-    """Whether `travel` would change nothing."""
+    """On flat ground, `travel` would then change nothing."""
     moving = (e.vx != 0) | (e.vz != 0) | (e.vy != RESTING_VY) | (e.jump_delay != 0) | e.hit_wall
-    return e.on_the_flat & is_zero(e.keys) & (not moving)
+    return e.on_ground & (not e.crouching) & is_zero(e.keys) & (not moving)
 
 
 @kernel

@@ -3,6 +3,8 @@
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.world.entities.lifecycle import can_reach, end_action, remove_entity
 from gymcraft.world.inventory.stacks import insert_stack, is_armor_slot, swap_with_hand
+from gymcraft.world.player.players import row_of
+from gymcraft.world.state.entity_grid import rows_near
 from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.schema import STORAGE
@@ -37,6 +39,8 @@ def best_tool(w: World, e: Entity, block: int) -> int:
 @kernel
 def collect_items(w: World, e: Entity) -> None:
     """Picks up the items that a player touches."""
+    if not rows_near(w, row_of(w, e), 4) & ~w.resting.rows:
+        return
     inventory = w.containers[e.inventory]
     for at in range(*entities_near(w, e.x, e.width / 2 + PICKUP_SIDEWAYS)):
         item = w.entities[entity_index(w, at)]

@@ -14,7 +14,9 @@ from gymcraft.world.inventory.stacks import held_stack, insert_stack
 from gymcraft.world.physics.collision import Box, bounding_box, shape_box
 from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
 from gymcraft.world.player.bow import release_bow
+from gymcraft.world.player.players import row_of
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
+from gymcraft.world.state.entity_grid import MAX_WIDTH, next_row, rows_near
 from gymcraft.world.state.entity_index import can_collide
 from gymcraft.world.state.events import log_event
 from gymcraft.world.state.level import Level
@@ -49,6 +51,7 @@ from gymcraft.world.tables.schema import (
 )
 
 USE_TICKS = 4  # between the clicks of a held button, as in the game
+_MOB_DISTANCE = int(PLAYER_REACH) + MAX_WIDTH // 2  # to the centre of one that is in reach
 
 
 @record
@@ -109,13 +112,16 @@ def find_crosshair_target(w: World, e: Entity, aim: CrosshairTarget) -> None:
     ray = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH
     aim.mob, aim.distance = NONE, NO_HIT
     _raycast_blocks(w, eyes, ray, aim)
-    for index in range(w.header.entity_count):
+    rows = rows_near(w, row_of(w, e), _MOB_DISTANCE)
+    index = next_row(rows, 0)
+    while index < w.header.entity_count:
         other = w.entities[index]
         near = max(abs(other.x - e.x), abs(other.z - e.z)) < PLAYER_REACH + other.width
         if near and can_collide(w, other) and other.id != e.id:
             t = ray_box_hit(eyes, ray, bounding_box(other, other.x, other.y, other.z))
             if t < aim.distance and t * BLOCK_REACH <= PLAYER_REACH:
                 aim.mob, aim.distance = index, t
+        index = next_row(rows, index + 1)
     if aim.mob != NONE:
         aim.state = AIR
     elif aim.distance == NO_HIT or not can_reach(e, aim.x, aim.y, aim.z):

@@ -42,6 +42,12 @@ def player_in_turn(w: World, turn: int) -> int:
 
 
 @kernel
+def row_of(w: World, body: Entity) -> int:
+    """The index of a player's body in `w.entities`."""
+    return w.header.players[body.player - 1].entity
+
+
+@kernel
 def is_in_play(w: World, number: int) -> bool:
     """Whether this row has a player who is alive and no spectator."""
     player = w.header.players[number]

@@ -22,6 +22,8 @@ SORTED_COLUMNS = 256
 JOURNAL_LENGTH = 16_384
 SECTIONS_PER_AXIS = 16
 PALETTE_SIZE = 256
+MASK_ROWS = 63  # the rows of entities that have a bit of their own in a mask
+STRIPS = 16
 THINK_TICKS = 10  # between two updates of a mob's AI
 
 NONE = -1  # no entity, container or slot
@@ -467,7 +469,19 @@ class RestingMobs(Record):
     rows: I64
     apart: I64  # they touched nobody at the start of this tick
     undead: I64
+    empty: I64  # unused rows rest too
     thinking: Annotated[list[I64], THINK_TICKS]  # by the tick, modulo THINK_TICKS
+    since: Annotated[list[U8], MASK_ROWS]  # the lowest byte of the tick in which each came to rest
+
+
+@record
+class EntityGrid(Record):
+    """See state/entity_grid.py."""
+
+    is_valid: bool
+    strips: Annotated[list[U8], MASK_ROWS]  # that each row lies in: along x, times STRIPS, plus along z
+    by_x: Annotated[list[I64], STRIPS]
+    by_z: Annotated[list[I64], STRIPS]
 
 
 @record
@@ -484,6 +498,7 @@ class World(Record):
     has_palette_ids: bool
     is_paletted: bool
     resting: RestingMobs
+    grid: EntityGrid
     palette: Palette
     header: Header
     updates: Annotated[list[ScheduledTick], POINTER]

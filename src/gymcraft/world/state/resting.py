@@ -1,60 +1,68 @@
 """Which mobs are at rest, so that a tick need not visit them.
 
-A mob rests while it stands still on flat ground, touches nobody and nothing affects it. It wakes for each of its
-AI's updates, and whenever anything happens that might concern it. So resting never changes the game, and is no
-part of a world's state. Only the first rows of the entities' table can rest, because each has a bit in a mask.
+A mob rests while it stands still, touches nobody and nothing affects it. It wakes for each update of its AI,
+and whenever anything happens that might concern it. So resting never changes the game, and is no part of a
+world's state. Mobs rest only while the world has a valid grid.
 """
 
-from gymcraft.jit.decorators import kernel
+from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
+from gymcraft.world.state.entity_grid import MAX_WIDTH, build_grid, has_row, next_row, rows_near
 from gymcraft.world.state.records import THINK_TICKS, World
 
-RESTING_ROWS = 63  # the sign bit of a mask stays clear, and stands for all further rows
-
 
 @kernel
+def _wake(w: World, rows: int) -> None:
+    """A mob's age catches up when it wakes."""
+    rows &= w.resting.rows
+    w.resting.rows ^= rows
+    while rows:
+        e = w.entities[trailing_zeros(rows)]
+        e.age += e.living * (w.header.tick - w.resting.since[trailing_zeros(rows)] & 0xFF)
+        rows &= rows - 1
+
+
+@entry_on_demand
 def wake_all(w: World) -> None:
-    """Call it when a block changes, and when an entity appears or is changed outside its own turn."""
-    clear(w.resting)
-
-
-@kernel
-def has_row(mask: int, index: int) -> bool:
-    return mask >> min(index, RESTING_ROWS) & 1 != 0
+    """Call it when a block changes, and before an entity appears or is changed outside its own turn."""
+    if w.grid.is_valid:
+        _wake(w, w.resting.rows)
+        clear(w.resting)
+        w.grid.is_valid = False
 
 
 @kernel
 def next_awake(w: World, index: int) -> int:
-    """The first row from `index` on that is not at rest. It may lie beyond the rows in use."""
-    return index + trailing_zeros(~(w.resting.rows >> min(index, RESTING_ROWS)))  # type: ignore[no-any-return]
+    return next_row(~w.resting.rows, index)
 
 
 @kernel
-def _overlapping_rows(w: World, index: int) -> int:
+def _touching_rows(w: World, index: int) -> int:
     """The living entities that overlap this one when seen from above, with itself if there are any."""
-    e, rows = w.entities[index], 0
-    for at in range(w.header.entity_count):
-        other = w.entities[at]
+    e, near, rows = w.entities[index], rows_near(w, index, MAX_WIDTH), 0
+    while near:
+        other = w.entities[trailing_zeros(near)]
         reach = (e.width + other.width) / 2
-        rows |= int(other.living & (abs(other.x - e.x) < reach) & (abs(other.z - e.z) < reach)) << at
-    return rows if rows != 1 << index else 0
+        if (e.living & other.living) & (abs(other.x - e.x) < reach) & (abs(other.z - e.z) < reach):
+            rows |= 1 << index | 1 << trailing_zeros(near)
+        near &= near - 1
+    return rows
 
 
 @kernel
 def wake_due(w: World, is_sunny: bool) -> None:
     """Wakes the mobs that something has walked into, that think in this tick, or that the sun may burn."""
-    resting, count = w.resting, w.header.entity_count
-    if count > RESTING_ROWS:
-        wake_all(w)
-        return
-    touching, index = 0, next_awake(w, 0)
-    while index < count:
-        if w.entities[index].living:
-            touching |= _overlapping_rows(w, index)
-        index = next_awake(w, index + 1)
-    resting.apart = ~touching & ~(-1 << count)
-    resting.rows &= ~(touching | resting.thinking[w.header.tick % THINK_TICKS] | resting.undead * is_sunny)
+    if not w.grid.is_valid:
+        build_grid(w)
+    if w.grid.is_valid:
+        resting, in_use, touching = w.resting, ~(-1 << w.header.entity_count), 0
+        awake = in_use & ~resting.rows
+        while awake:
+            touching |= _touching_rows(w, trailing_zeros(awake))
+            awake &= awake - 1
+        resting.apart = in_use & ~touching
+        _wake(w, touching | resting.thinking[w.header.tick % THINK_TICKS] | resting.undead * is_sunny)
 
 
 @kernel
@@ -63,17 +71,7 @@ def rest(w: World, index: int) -> None:
     e, resting = w.entities[index], w.resting
     if has_row(resting.apart, index):
         resting.rows |= 1 << index
+        resting.empty |= int(e.id == 0) << index
+        resting.since[index] = w.header.tick
         resting.thinking[(w.header.tick - e.age - e.id) % THINK_TICKS] |= int(e.living) << index
         resting.undead |= int(e.living & w.tables.entities[e.type].burns_by_day) << index
-
-
-@kernel
-def age_resting(w: World) -> int:
-    """Returns the rows of the mobs that it has aged."""
-    rows, aged = w.resting.rows, 0
-    while rows:
-        e = w.entities[trailing_zeros(rows)]
-        e.age += e.living
-        aged |= (rows & -rows) * e.living
-        rows &= rows - 1
-    return aged

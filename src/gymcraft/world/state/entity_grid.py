@@ -1,0 +1,70 @@
+"""Finds the entities near another one in a world that has few, without reading any that are further away.
+
+The world is cut into strips along x and along z, which repeat after a while. Each strip has a mask with a bit
+for every row of the entities' table that lies in it. The tick keeps the masks up to date as entities move.
+"""
+
+import math
+
+from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.jit.intrinsics import trailing_zeros
+from gymcraft.jit.structs import clear
+from gymcraft.world.state.records import MASK_ROWS, STRIPS, World
+
+ALL_ROWS = -1
+MAX_WIDTH = 2  # of the entities in a grid
+_STRIP_WIDTH = 4
+
+
+@kernel
+def has_row(mask: int, index: int) -> bool:
+    """The sign bit of a mask stands for all rows from MASK_ROWS on."""
+    return mask >> min(index, MASK_ROWS) & 1 != 0
+
+
+@kernel
+def next_row(mask: int, index: int) -> int:
+    """The first row of a mask from `index` on. If there is none, it lies beyond MASK_ROWS."""
+    return index + trailing_zeros(mask >> min(index, MASK_ROWS))  # type: ignore[no-any-return]
+
+
+@kernel
+def _strip_at(position: float) -> int:
+    return math.floor(position / _STRIP_WIDTH) % STRIPS
+
+
+@kernel
+def update_grid(w: World, index: int) -> None:
+    """Call it after an entity has moved."""
+    e, grid = w.entities[index], w.grid
+    if grid.is_valid:
+        old, new = grid.strips[index], _strip_at(e.x) * STRIPS + _strip_at(e.z)
+        grid.by_x[old // STRIPS] &= ~(1 << index)
+        grid.by_z[old % STRIPS] &= ~(1 << index)
+        grid.by_x[new // STRIPS] |= 1 << index
+        grid.by_z[new % STRIPS] |= 1 << index
+        grid.strips[index] = new
+
+
+@kernel
+def build_grid(w: World) -> None:
+    """The grid stays invalid if the world has too many entities, or one that is too wide."""
+    clear(w.grid)
+    w.grid.is_valid = w.header.entity_count <= MASK_ROWS
+    for index in range(w.header.entity_count if w.grid.is_valid else 0):
+        if w.entities[index].id != 0:
+            w.grid.is_valid &= w.entities[index].width <= MAX_WIDTH
+            update_grid(w, index)
+
+
+@kernel_inlined
+def rows_near(w: World, index: int, distance: int) -> int:
+    """A mask that has every other entity whose centre is within an even `distance` along both x and z."""
+    e, grid, along_x, along_z = w.entities[index], w.grid, 0, 0
+    if not grid.is_valid:
+        return ALL_ROWS
+    x, z = _strip_at(e.x - distance), _strip_at(e.z - distance)
+    for step in range(2 * distance // _STRIP_WIDTH + 1):
+        along_x |= grid.by_x[(x + step) % STRIPS]
+        along_z |= grid.by_z[(z + step) % STRIPS]
+    return along_x & along_z & ~(1 << index)
