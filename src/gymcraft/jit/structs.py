@@ -34,6 +34,7 @@ POINTER = "pointer"  # marks a field that holds the address of a record, or of a
 CACHE_LINE = 64
 CHECK_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
+_ITEM = "item"  # one name for `_tag`, since lists of different types may share their memory
 _SCALARS = {int: ctypes.c_int32, float: ctypes.c_double, bool: ctypes.c_bool}
 _R = TypeVar("_R", bound="Record")
 
@@ -206,27 +207,34 @@ def _stored_type(ctype: Any) -> Any:
     return getattr(types, np.dtype(ctype).name.replace("bool", "boolean"))
 
 
-def _load(context: Any, builder: Any, address: Any, ctype: Any) -> Any:
+def _tag(builder: Any, access: Any, name: str) -> Any:
+    """Tells LLVM that accesses with different names never overlap, so it need not read a field again."""
+    add, offset = builder.module.add_metadata, ir.IntType(64)(0)
+    kind = add([name, add(["gymcraft"]), offset])
+    access.set_metadata("tbaa", add([kind, kind, offset]))
+    return access
+
+
+def _load(context: Any, builder: Any, address: Any, ctype: Any, name: str) -> Any:
     if issubclass(ctype, Record | ctypes.Array):
         return address
     if hasattr(ctype, "_pointee_"):
-        return builder.load(address, typ=cgutils.voidptr_t)
+        return _tag(builder, builder.load(address, typ=cgutils.voidptr_t), name)
     stored = _stored_type(ctype)
     model = context.data_model_manager[stored]
-    value = model.from_data(builder, builder.load(address, typ=model.get_data_type()))
+    value = model.from_data(builder, _tag(builder, builder.load(address, typ=model.get_data_type()), name))
     return context.cast(builder, value, stored, kernel_type(ctype))
 
 
-def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any) -> None:
+def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any, name: str) -> None:
     if issubclass(ctype, Record | ctypes.Array):
         cgutils.raw_memmove(builder, address, value, cgutils.intp_t(ctypes.sizeof(ctype)), 1)
         return
-    if hasattr(ctype, "_pointee_"):
-        builder.store(value, builder.bitcast(address, cgutils.voidptr_t.as_pointer()))
-        return
-    stored = _stored_type(ctype)
-    typed = builder.bitcast(address, context.get_data_type(stored).as_pointer())
-    context.pack_value(builder, stored, context.cast(builder, value, kernel_type(ctype), stored), typed)
+    if not hasattr(ctype, "_pointee_"):
+        stored = _stored_type(ctype)
+        value = context.cast(builder, value, kernel_type(ctype), stored)
+        value = context.data_model_manager[stored].as_data(builder, value)
+    _tag(builder, builder.store(value, builder.bitcast(address, value.type.as_pointer())), name)
 
 
 def _field_address(builder: Any, ref: _Ref, base: Any, name: str) -> Any:
@@ -243,26 +251,28 @@ def _item_address(context: Any, builder: Any, array: Any, base: Any, index: Any)
 
 @lower_getattr_generic(_Ref)  # type: ignore[untyped-decorator]
 def _get_field(context: Any, builder: Any, ref: _Ref, base: Any, name: str) -> Any:
-    return _load(context, builder, _field_address(builder, ref, base, name), _field(ref, name))
+    address = _field_address(builder, ref, base, name)
+    return _load(context, builder, address, _field(ref, name), f"{ref.name}.{name}")
 
 
 @lower_setattr_generic(_Ref)  # type: ignore[untyped-decorator]
 def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
     ctype = _field(sig.args[0], name)
     value = context.cast(builder, args[1], sig.args[1], kernel_type(ctype))
-    _store(context, builder, _field_address(builder, sig.args[0], args[0], name), ctype, value)
+    address = _field_address(builder, sig.args[0], args[0], name)
+    _store(context, builder, address, ctype, value, f"{sig.args[0].name}.{name}")
 
 
 @lower_builtin(operator.getitem, _Ref, types.Integer)  # type: ignore[untyped-decorator]
 def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     array = sig.args[0].ctype
-    return _load(context, builder, _item_address(context, builder, array, *args), array._type_)
+    return _load(context, builder, _item_address(context, builder, array, *args), array._type_, _ITEM)
 
 
 @lower_builtin(operator.setitem, _Ref, types.Integer, types.Any)  # type: ignore[untyped-decorator]
 def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     array = sig.args[0].ctype
-    _store(context, builder, _item_address(context, builder, array, *args[:2]), array._type_, args[2])
+    _store(context, builder, _item_address(context, builder, array, *args[:2]), array._type_, args[2], _ITEM)
     return context.get_dummy_value()
 
 

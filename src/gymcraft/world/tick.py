@@ -45,13 +45,12 @@ from gymcraft.world.state.records import (
     EATING,
     FETCHING,
     IDLE,
-    NONE,
     SLEEPING,
     WALKING,
     Entity,
     World,
 )
-from gymcraft.world.state.resting import next_awake, rest, wake_all, wake_due
+from gymcraft.world.state.resting import next_awake, rest, rest_again, wake_all, wake_due
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
 from gymcraft.world.tables.schema import STORAGE
 from gymcraft.world.weather_and_spawning import tick_weather
@@ -83,32 +82,14 @@ def _tick_living(w: World, e: Entity) -> None:
 
 
 @kernel
-def _entity_in_turn(w: World, turn: int) -> int:
-    """An entity's index, or NONE. The players come first, in an order that changes, and then all others."""
-    if turn < w.header.player_count:
-        player = w.header.players[player_in_turn(w, turn)]
-        return player.entity if player.used else NONE
-    index = turn - w.header.player_count
-    if w.entities[index].id == 0:
-        rest(w, index)
-        return NONE
-    return NONE if w.entities[index].player else index
-
-
-@kernel
-def _next_turn(w: World, turn: int) -> int:
-    players = w.header.player_count
-    return turn + 1 if turn + 1 < players else players + next_awake(w, turn + 1 - players)
+def _is_idle(e: Entity) -> bool:
+    return e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e)
 
 
 @kernel
 def _move_living(w: World, e: Entity) -> bool:
     """Returns whether nothing has changed, so that nothing would in the next tick either."""
-    is_still, y, touching = (
-        e.job.kind == IDLE and e.hurt_cooldown == 0 and is_standing_still(e),
-        e.y,
-        e.touching,
-    )
+    is_still, y, touching = _is_idle(e), e.y, e.touching
     if is_still and e.on_the_flat:
         return True
     _tick_living(w, e)
@@ -131,20 +112,29 @@ def _move_entity(w: World, index: int) -> None:
         remove_entity(w, e)
     elif e.type == w.tables.item_type:
         tick_item(w, e)
+    update_grid(w, index)
 
 
 @kernel
 def _tick_physics(w: World) -> None:
-    w.header.tick += 1
-    turn, turns = _next_turn(w, -1), w.header.player_count + w.header.entity_count
-    rested = w.resting.rows & ~w.resting.empty  # one that wakes before its turn has aged already
-    while turn < turns:
-        index = _entity_in_turn(w, turn)
-        if index != NONE:
-            w.entities[index].age += not has_row(rested, index)
+    """The players go first, in an order that changes, and then all others."""
+    header = w.header
+    header.tick += 1
+    count, aged = header.entity_count, w.resting.rows & ~w.resting.empty  # they age when they wake
+    for turn in range(header.player_count):
+        player = header.players[player_in_turn(w, turn)]
+        if player.used:
+            w.entities[player.entity].age += 1
+            _move_entity(w, player.entity)
+    index = next_awake(w, 0)
+    while index < count:
+        e = w.entities[index]
+        if e.id == 0:
+            rest(w, index)
+        elif not e.player:
+            e.age += not has_row(aged, index)
             _move_entity(w, index)
-            update_grid(w, index)
-        turn = _next_turn(w, turn)
+        index = next_awake(w, index + 1)
     while w.header.entity_count > FEW_ENTITIES and w.entities[w.header.entity_count - 1].id == 0:
         w.header.entity_count -= 1
     w.header.first_gap = min(w.header.first_gap, w.header.entity_count)
@@ -201,12 +191,19 @@ def _tick_entity(w: World, index: int) -> None:
 @kernel
 def _tick_entities(w: World) -> None:
     wake_due(w, is_sunny(w))
-    turn, turns = _next_turn(w, -1), w.header.player_count + w.header.entity_count
-    while turn < turns:
-        index = _entity_in_turn(w, turn)
-        if index != NONE:
+    count = w.header.entity_count
+    for turn in range(w.header.player_count):
+        player = w.header.players[player_in_turn(w, turn)]
+        if player.used:
+            _tick_entity(w, player.entity)
+    index = next_awake(w, 0)
+    while index < count:
+        e = w.entities[index]
+        if e.id != 0 and not e.player:
             _tick_entity(w, index)
-        turn = _next_turn(w, turn)
+            if _is_idle(e) and is_unaffected_in_shade(e):
+                rest_again(w, index)
+        index = next_awake(w, index + 1)
 
 
 @kernel

@@ -1,27 +1,38 @@
 """Reading the block at a position. An invisible wall surrounds the world; above and below it is air."""
 
+import numpy as np
+
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
 
-LAYER = 16  # the bits of one cell in a column of `corner_flags`
+LAYER = 16  # the bits of one cell in a column of `small_box_flags`
 EACH_LAYER = 0x0001_0001_0001_0001  # times some flags, it has those for all four cells
 
 
-@kernel
+@kernel_inlined
+def _is_below(value: int, limit: int) -> bool:
+    """`0 <= value < limit`, in one comparison."""
+    return np.uint64(value) < np.uint64(limit)  # type: ignore[return-value]
+
+
+@kernel_inlined
 def cell_index(w: World, x: int, y: int, z: int) -> int:
-    """A cell's index in `w.blocks`, or NONE outside the world."""
+    """A cell's index among the world's blocks, or NONE outside the world."""
     area = w.header.area
     x, y, z = x - area.x, y - area.y, z - area.z
-    if x | y | z | (area.size_x - 1 - x) | (area.size_y - 1 - y) | (area.size_z - 1 - z) >= 0:  # one branch
-        return (x * area.size_z + z) * area.size_y + y
+    if _is_below(x, area.size_x) and _is_below(y, area.size_y) and _is_below(z, area.size_z):
+        return (
+            x * area.size_z + z
+        ) * area.size_y + y & 0xFFFFFFFF  # so the compiler knows that it is not NONE
     return NONE
 
 
 @kernel
 def _state_outside(w: World, x: int, z: int) -> int:
-    return AIR if cell_index(w, x, w.header.area.y, z) != NONE else BORDER
+    area = w.header.area
+    return AIR if _is_below(x - area.x, area.size_x) and _is_below(z - area.z, area.size_z) else BORDER
 
 
 @kernel
@@ -37,60 +48,57 @@ def flags_at(w: World, x: int, y: int, z: int) -> int:
 
 
 @kernel_inlined
-def _four_flags_of(w: World, index: int) -> int:
-    low, high = (
-        flags_of(w, index) | flags_of(w, index + 1) << 16,
-        flags_of(w, index + 2) | flags_of(w, index + 3) << 16,
-    )
-    return low | high << 32
+def small_box_index(w: World, x: int, y: int, z: int, x1: int, y1: int, z1: int) -> int:
+    """The index of a box's first cell, if the box has at most 2 x 4 x 2 cells and is well inside the world.
 
-
-@kernel
-def _four_flags_at(w: World, x: int, y: int, z: int) -> int:
-    flags, up = 0, 0
-    while up < 4:
-        flags |= flags_at(w, x, y + up, z) << 16 * up
-        up += 1
-    return flags
+    Most entities fit into such a box. Loops over so few cells would cost more than reading them all.
+    """
+    area = w.header.area
+    is_small = _is_below(x1 - x - 1, 2) and _is_below(y1 - y - 1, 4) and _is_below(z1 - z - 1, 2)
+    is_inside = x1 <= area.x + area.size_x and y + 4 <= area.y + area.size_y and z1 <= area.z + area.size_z
+    return cell_index(w, x, y, z) if is_small and is_inside else NONE
 
 
 @kernel_inlined
-def corner_flags(w: World, x: int, y: int, z: int, x1: int, y1: int, z1: int) -> tuple[int, int, int, int]:
-    """The flags of the first 2 x 4 x 2 cells of a box, which is all of it for most entities.
+def _column_flags(w: World, index: int) -> int:
+    low = flags_of(w, index) | flags_of(w, index + 1) << LAYER
+    high = flags_of(w, index + 2) | flags_of(w, index + 3) << LAYER
+    return low | high << 2 * LAYER
 
-    The columns are those at (x, z), (x, z + 1), (x + 1, z) and (x + 1, z + 1). Each has 16 bits for a cell, from
-    the lowest up, and cells beyond the box have no flags. Loops over so few cells would cost more than the reads.
+
+@kernel_inlined
+def small_box_flags(w: World, first: int, dx: int, dz: int) -> tuple[int, int, int, int]:
+    """The flags of four cells in each column of a small box, from the lowest up. `dx` and `dz` are 0 or 1.
+
+    The columns are those at (x, z), (x, z + dz), (x + dx, z) and (x + dx, z + dz).
     """
-    area, dx, dz = w.header.area, int(x + 1 < x1), int(z + 1 < z1)
-    first, along_x, along_z = cell_index(w, x, y, z), dx * area.size_z * area.size_y, dz * area.size_y
-    if first | cell_index(w, x + dx, y + 3, z + dz) != NONE:
-        a, b = _four_flags_of(w, first), _four_flags_of(w, first + along_z)
-        c, d = _four_flags_of(w, first + along_x), _four_flags_of(w, first + along_x + along_z)
-    else:
-        a, b = _four_flags_at(w, x, y, z), _four_flags_at(w, x, y, z + dz)
-        c, d = _four_flags_at(w, x + dx, y, z), _four_flags_at(w, x + dx, y, z + dz)
-    layers = ~(-2 << 16 * min(y1 - y, 4) - 1)
-    return a & layers, b & layers * dz, c & layers * dx, d & layers * (dx & dz)
+    area = w.header.area
+    along_x, along_z = dx * area.size_z * area.size_y, dz * area.size_y
+    a, b = _column_flags(w, first), _column_flags(w, first + along_z)
+    return a, b, _column_flags(w, first + along_x), _column_flags(w, first + along_x + along_z)
+
+
+@kernel
+def _flags_of_any_box(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> int:
+    flags = 0
+    for x in range(x0, x1):
+        for z in range(z0, z1):
+            for y in range(y0, y1):
+                flags |= flags_at(w, x, y, z)
+    return flags
 
 
 @kernel
 def flags_between(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> int:
     """The union of the flags of all cells from one corner up to, but not including, the other."""
-    flags, x, y, z = 0, x0, y0, z0
-    while x < x1 and y < y1 and z < z1:
-        a, b, c, d = corner_flags(w, x, y, z, x1, y1, z1)
-        flags |= a | b | c | d
-        x, y, z = next_corner(x, y, z, y0, z0, y1, z1)
-    flags |= flags >> 32
-    return (flags | flags >> 16) & 0xFFFF
-
-
-@kernel_inlined
-def next_corner(x: int, y: int, z: int, y0: int, z0: int, y1: int, z1: int) -> tuple[int, int, int]:
-    """Where the next part of a box starts, for `corner_flags`. After the last, x lies beyond the box."""
-    if y + 4 < y1:
-        return x, y + 4, z
-    return (x, y0, z + 2) if z + 2 < z1 else (x + 2, y0, z0)
+    first, top, area = small_box_index(w, x0, y0, z0, x1, y1, z1), y1 - y0 - 1, w.header.area
+    if first == NONE or top > 2:
+        return _flags_of_any_box(w, x0, y0, z0, x1, y1, z1)
+    along_x, along_z, flags = (x1 - x0 - 1) * area.size_z * area.size_y, (z1 - z0 - 1) * area.size_y, 0
+    for corner in range(4):
+        column = first + (corner >> 1) * along_x + (corner & 1) * along_z
+        flags |= flags_of(w, column) | flags_of(w, column + (top >> 1)) | flags_of(w, column + top)
+    return flags
 
 
 @kernel

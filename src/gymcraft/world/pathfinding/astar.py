@@ -4,7 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.blocks.get_block import EACH_LAYER, LAYER, corner_flags, flags_at
+from gymcraft.world.blocks.get_block import EACH_LAYER, LAYER, flags_at, small_box_flags, small_box_index
 from gymcraft.world.physics.collision import (
     EPSILON,
     NO_OBSTACLE,
@@ -73,7 +73,10 @@ def _rise_among_cubes(w: World, e: Entity, start: Waypoint, dx: int, dz: int) ->
         or w.tables.entities[e.type].step_height >= 1
     ):
         return _UNKNOWN
-    a, b, c, d = corner_flags(w, x0, y - 1, z0, x0 + abs(dx) + 1, y + 3, z0 + abs(dz) + 1)
+    first = small_box_index(w, x0, y - 1, z0, x0 + abs(dx) + 1, y + 3, z0 + abs(dz) + 1)
+    if first == NONE:
+        return _UNKNOWN
+    a, b, c, d = small_box_flags(w, first, abs(dx), abs(dz))
     cells, is_straight = a | b | c | d, dx * dz == 0
     if cells & (SPECIAL | DANGEROUS) * EACH_LAYER:
         return _UNKNOWN

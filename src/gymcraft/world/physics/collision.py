@@ -5,8 +5,15 @@ from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
-from gymcraft.world.blocks.get_block import EACH_LAYER, corner_flags, flags_between, next_corner, state_at
-from gymcraft.world.state.records import MAX_BOXES, Entity, Scratch, World
+from gymcraft.world.blocks.get_block import (
+    EACH_LAYER,
+    LAYER,
+    flags_between,
+    small_box_flags,
+    small_box_index,
+    state_at,
+)
+from gymcraft.world.state.records import MAX_BOXES, NONE, Entity, Scratch, World
 from gymcraft.world.tables.schema import CUBE, SOLID
 
 EPSILON = 1e-7  # boxes that overlap by less than this only touch
@@ -63,9 +70,20 @@ def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> flo
 
 
 @kernel_inlined
-def _obstacles(column: int, starts_below: bool) -> int:
-    """The solid cells of a column of `corner_flags`. A cube below a box cannot reach into it."""
-    return column & SOLID * EACH_LAYER & ~int(starts_below & (column & CUBE != 0))
+def _cells_with(flag: int, a: int, b: int, c: int, d: int) -> int:
+    """One flag of the columns of `small_box_flags`, side by side in each layer."""
+    mask = flag * EACH_LAYER
+    return a & mask | (b & mask) << 1 | (c & mask) << 2 | (d & mask) << 3
+
+
+@kernel
+def _collect_from_cells(w: World, box: Box, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> float:
+    top = NO_OBSTACLE
+    for x in range(x0, x1):
+        for z in range(z0, z1):
+            for y in range(y0, y1):
+                top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
+    return top
 
 
 @kernel
@@ -74,22 +92,19 @@ def highest_obstacle(w: World, box: Box) -> float:
     w.scratch.box_count = 0
     x0, y0, z0 = math.floor(box.x0), math.floor(box.y0 - 0.5), math.floor(box.z0)  # fences are 1.5 high
     x1, y1, z1 = math.ceil(box.x1), math.ceil(box.y1), math.ceil(box.z1)
-    top, lowest, x, y, z = NO_OBSTACLE, math.floor(box.y0 + EPSILON), x0, y0, z0
-    while x < x1 and y < y1 and z < z1:
-        a, b, c, d = corner_flags(w, x, y, z, x1, y1, z1)
-        below = y < lowest
-        cells = (
-            _obstacles(a, below)
-            | _obstacles(b, below) << 1
-            | _obstacles(c, below) << 2
-            | _obstacles(d, below) << 3
-        )
-        while cells:
-            bit = trailing_zeros(cells)
-            cx, cy, cz = x + (bit >> 1 & 1), y + (bit >> 4), z + (bit & 1)
-            top = max(top, collect_shape(w, state_at(w, cx, cy, cz), cx, cy, cz, box))
-            cells &= cells - 1
-        x, y, z = next_corner(x, y, z, y0, z0, y1, z1)
+    first, dx, dz = small_box_index(w, x0, y0, z0, x1, y1, z1), x1 - x0 - 1, z1 - z0 - 1
+    if first == NONE:
+        return _collect_from_cells(w, box, x0, y0, z0, x1, y1, z1)
+    a, b, c, d = small_box_flags(w, first, dx, dz)
+    solid, cubes = _cells_with(SOLID, a, b, c, d), _cells_with(CUBE, a, b, c, d) >> 1
+    in_box = (1 | dz << 1 | dx << 2 | (dx & dz) << 3) * EACH_LAYER & ~(-2 << LAYER * (y1 - y0) - 1)
+    below = 0b1111 * (y0 < math.floor(box.y0 + EPSILON))  # where no cube reaches the box
+    top, cells = NO_OBSTACLE, solid & in_box & ~(cubes & below)
+    while cells:
+        bit = trailing_zeros(cells)
+        x, y, z = x0 + (bit >> 1 & 1), y0 + bit // LAYER, z0 + (bit & 1)
+        top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
+        cells &= cells - 1
     return top
 
 

@@ -1,14 +1,28 @@
 """Raycasts against the collision shapes of blocks, and line of sight."""
 
 import math
+from typing import NamedTuple
 
-from gymcraft.jit.decorators import kernel
+from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.util.geometry import Point
 from gymcraft.world.blocks.get_block import state_at
 from gymcraft.world.physics.collision import Box, shape_box
 from gymcraft.world.state.records import Entity, World
 
 NO_HIT = 1.0  # hits are fractions of the ray's length, so 1 means that nothing was hit
+_TIE = 1e-14  # through an edge, a ray steps along x, then y, then z, whatever the rounding
+
+
+class Traversal(NamedTuple):
+    """A ray's way through the cells. The floats are fractions of its length."""
+
+    x: int
+    y: int
+    z: int
+    entry: float  # into this cell
+    exit_x: float
+    exit_y: float
+    exit_z: float
 
 
 @kernel
@@ -34,34 +48,38 @@ def _cell_exit(start: float, delta: float, cell: int) -> float:
     return (cell + (delta > 0) - start) / delta if delta != 0 else math.inf
 
 
-@kernel
-def _step(delta: float) -> int:
-    return 1 if delta > 0 else -1
+@kernel_inlined
+def first_cell(start: Point, delta: Point) -> Traversal:
+    x, y, z = math.floor(start[0]), math.floor(start[1]), math.floor(start[2])
+    exit_x, exit_y = _cell_exit(start[0], delta[0], x), _cell_exit(start[1], delta[1], y)
+    return Traversal(x, y, z, 0.0, exit_x, exit_y, _cell_exit(start[2], delta[2], z))
 
 
-@kernel
-def next_cell(start: Point, delta: Point, x: int, y: int, z: int) -> tuple[float, int, int, int]:
-    """One step of a voxel traversal: the fraction of `delta` where a ray leaves a cell, and the next cell."""
-    tx = _cell_exit(start[0], delta[0], x)
-    ty = _cell_exit(start[1], delta[1], y)
-    tz = _cell_exit(start[2], delta[2], z)
-    along_x = int((tx <= ty) & (tx <= tz))  # arithmetic, since branches would be unpredictable
-    along_y = int(ty <= tz) & ~along_x
-    along_z = 1 - along_x - along_y
-    x, y, z = x + along_x * _step(delta[0]), y + along_y * _step(delta[1]), z + along_z * _step(delta[2])
-    return min(tx, min(ty, tz)), x, y, z
+@kernel_inlined
+def _step(cell: int, leaves_at: float, delta: float, is_taken: bool) -> tuple[int, float]:
+    direction, stride = 1 if delta > 0 else -1, abs(1 / delta)
+    return cell + is_taken * direction, leaves_at + (stride if is_taken else 0.0)
+
+
+@kernel_inlined
+def next_cell(at: Traversal, delta: Point) -> Traversal:
+    entry = min(at.exit_x, min(at.exit_y, at.exit_z))
+    along_x, along_x_or_y = at.exit_x <= entry + _TIE, min(at.exit_x, at.exit_y) <= entry + _TIE
+    x, exit_x = _step(at.x, at.exit_x, delta[0], along_x)
+    y, exit_y = _step(at.y, at.exit_y, delta[1], along_x_or_y != along_x)
+    z, exit_z = _step(at.z, at.exit_z, delta[2], not along_x_or_y)
+    return Traversal(x, y, z, entry, exit_x, exit_y, exit_z)
 
 
 @kernel
 def raycast(w: World, start: Point, delta: Point) -> float:
     """The fraction of `delta` at which a ray first hits a block, or `NO_HIT`."""
-    x, y, z = math.floor(start[0]), math.floor(start[1]), math.floor(start[2])
-    hit, travelled = NO_HIT, 0.0
-    while hit == NO_HIT and travelled < NO_HIT:
-        shape = w.tables.shapes[w.tables.states[state_at(w, x, y, z)].shape]
+    hit, at = NO_HIT, first_cell(start, delta)
+    while hit == NO_HIT and at.entry < NO_HIT:
+        shape = w.tables.shapes[w.tables.states[state_at(w, at.x, at.y, at.z)].shape]
         for index in range(shape.start, shape.stop):
-            hit = min(hit, ray_box_hit(start, delta, shape_box(w, index, x, y, z)))
-        travelled, x, y, z = next_cell(start, delta, x, y, z)
+            hit = min(hit, ray_box_hit(start, delta, shape_box(w, index, at.x, at.y, at.z)))
+        at = next_cell(at, delta)
     return hit
 
 

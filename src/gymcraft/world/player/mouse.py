@@ -1,7 +1,5 @@
 """The crosshair's target, and one tick of each click. Unlike the protocol's actions, none turns the head."""
 
-import math
-
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import Record, record
 from gymcraft.util.geometry import Point
@@ -12,7 +10,7 @@ from gymcraft.world.entities.combat import PLAYER_REACH, attack
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, end_action, look_direction
 from gymcraft.world.inventory.stacks import held_stack, insert_stack
 from gymcraft.world.physics.collision import Box, bounding_box, shape_box
-from gymcraft.world.physics.raycast import NO_HIT, eye_position, next_cell, ray_box_hit
+from gymcraft.world.physics.raycast import NO_HIT, eye_position, first_cell, next_cell, ray_box_hit
 from gymcraft.world.player.bow import release_bow
 from gymcraft.world.player.players import row_of
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
@@ -96,14 +94,15 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
 
 @kernel
 def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
-    x, y, z = math.floor(eyes[0]), math.floor(eyes[1]), math.floor(eyes[2])
-    travelled = 0.0
-    while aim.distance == NO_HIT and travelled < NO_HIT:
-        state = state_at(w, x, y, z)
+    at = first_cell(eyes, ray)
+    while at.entry < NO_HIT:
+        state = state_at(w, at.x, at.y, at.z)
         if state != AIR and state != BORDER and not w.tables.flags[state] & EMPTY:
-            aim.state, aim.x, aim.y, aim.z = state, x, y, z
+            aim.state, aim.x, aim.y, aim.z = state, at.x, at.y, at.z
             _hit_block(w, eyes, ray, aim)
-        travelled, x, y, z = next_cell(eyes, ray, x, y, z)
+            if aim.distance != NO_HIT:
+                return
+        at = next_cell(at, ray)
 
 
 @entry_on_demand

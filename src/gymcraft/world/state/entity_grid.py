@@ -30,20 +30,25 @@ def next_row(mask: int, index: int) -> int:
 
 @kernel
 def _strip_at(position: float) -> int:
-    return math.floor(position / _STRIP_WIDTH) % STRIPS
+    return math.floor(position * (1 / _STRIP_WIDTH)) & STRIPS - 1
+
+
+@kernel
+def _add(w: World, index: int) -> None:
+    x, z = _strip_at(w.entities[index].x), _strip_at(w.entities[index].z)
+    w.grid.by_x[x] |= 1 << index
+    w.grid.by_z[z] |= 1 << index
+    w.grid.strips[index] = x * STRIPS + z
 
 
 @kernel
 def update_grid(w: World, index: int) -> None:
     """Call it after an entity has moved."""
     e, grid = w.entities[index], w.grid
-    if grid.is_valid:
-        old, new = grid.strips[index], _strip_at(e.x) * STRIPS + _strip_at(e.z)
-        grid.by_x[old // STRIPS] &= ~(1 << index)
-        grid.by_z[old % STRIPS] &= ~(1 << index)
-        grid.by_x[new // STRIPS] |= 1 << index
-        grid.by_z[new % STRIPS] |= 1 << index
-        grid.strips[index] = new
+    if grid.is_valid and grid.strips[index] != _strip_at(e.x) * STRIPS + _strip_at(e.z):
+        grid.by_x[grid.strips[index] // STRIPS] &= ~(1 << index)
+        grid.by_z[grid.strips[index] % STRIPS] &= ~(1 << index)
+        _add(w, index)
 
 
 @kernel
@@ -54,7 +59,7 @@ def build_grid(w: World) -> None:
     for index in range(w.header.entity_count if w.grid.is_valid else 0):
         if w.entities[index].id != 0:
             w.grid.is_valid &= w.entities[index].width <= MAX_WIDTH
-            update_grid(w, index)
+            _add(w, index)
 
 
 @kernel_inlined
@@ -65,6 +70,6 @@ def rows_near(w: World, index: int, distance: int) -> int:
         return ALL_ROWS
     x, z = _strip_at(e.x - distance), _strip_at(e.z - distance)
     for step in range(2 * distance // _STRIP_WIDTH + 1):
-        along_x |= grid.by_x[(x + step) % STRIPS]
-        along_z |= grid.by_z[(z + step) % STRIPS]
+        along_x |= grid.by_x[x + step & STRIPS - 1]
+        along_z |= grid.by_z[z + step & STRIPS - 1]
     return along_x & along_z & ~(1 << index)

@@ -468,6 +468,7 @@ class RestingMobs(Record):
 
     rows: I64
     apart: I64  # they touched nobody at the start of this tick
+    due: I64  # awake for this tick's AI alone
     undead: I64
     empty: I64  # unused rows rest too
     thinking: Annotated[list[I64], THINK_TICKS]  # by the tick, modulo THINK_TICKS

@@ -62,7 +62,18 @@ def wake_due(w: World, is_sunny: bool) -> None:
             touching |= _touching_rows(w, trailing_zeros(awake))
             awake &= awake - 1
         resting.apart = in_use & ~touching
-        _wake(w, touching | resting.thinking[w.header.tick % THINK_TICKS] | resting.undead * is_sunny)
+        resting.due = resting.rows & (
+            resting.thinking[w.header.tick % THINK_TICKS] | resting.undead * is_sunny
+        )
+        _wake(w, touching | resting.due)
+
+
+@kernel
+def rest_again(w: World, index: int) -> None:
+    """Lets a mob whose AI had nothing to do skip the rest of the tick, if it was at rest before."""
+    if has_row(w.resting.due & w.resting.apart, index):
+        w.resting.rows |= 1 << index
+        w.resting.since[index] = w.header.tick
 
 
 @kernel
