@@ -142,7 +142,7 @@ def main():
     parser.add_argument("--task", help="a prompt in place of the task's own")
     parser.add_argument("--seeds", default="0-3")
     parser.add_argument("--max-tokens", type=int, default=3000, help="for an episode")
-    parser.add_argument("--temperature", type=float, default=0)
+    parser.add_argument("--temperature", type=float, default=0.8)
     parser.add_argument("--out", help="a folder to keep the traces and the report in")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -42,6 +42,7 @@ class SkillExecutor(ReplyExecutor):
         self._told_milestones = reached_milestones(game.info)
         self._observations = 0
         self._shows_slots = False  # while the model works with a menu itself
+        self._shows_item_ids = False  # while it uses the mod's commands, of which /pick_up_item needs them
 
     def prepare(self) -> Iterator[Turn]:
         body, actions = self.body, []
@@ -60,7 +61,14 @@ class SkillExecutor(ReplyExecutor):
         forget_hidden_leaves(self.body)
         in_full = self._observations % _FULL_OBSERVATION_INTERVAL == 0
         self._observations += 1
-        return describe(self.body, self.game.info, new, self._shows_slots, in_full)
+        return describe(
+            self.body,
+            self.game.info,
+            new,
+            in_full=in_full,
+            shows_slots=self._shows_slots,
+            shows_item_ids=self._shows_item_ids,
+        )
 
     def record_step(self) -> None:
         self.body.record_step(self.game.batch["actions"], self.game.observation, self.game.info)
@@ -70,6 +78,7 @@ class SkillExecutor(ReplyExecutor):
             "body": save_attributes(self.body),
             "memory": save_attributes(self.body.memory),
             "shows_slots": self._shows_slots,
+            "shows_item_ids": self._shows_item_ids,
             "observations": self._observations,
         }
 
@@ -77,6 +86,7 @@ class SkillExecutor(ReplyExecutor):
         load_attributes(self.body, saved["body"])
         load_attributes(self.body.memory, saved["memory"])
         self._shows_slots, self._observations = bool(saved["shows_slots"]), int(saved["observations"])
+        self._shows_item_ids = bool(saved["shows_item_ids"])
 
     def _batches(self, reply: ParsedReply) -> Batches:
         game, first_step, lines = self.game, self.game.steps, ["[result]"]
@@ -113,13 +123,14 @@ class SkillExecutor(ReplyExecutor):
     def _run(self, batch: ParsedActionBatch) -> _Outcomes:
         yield encode_action_batch(batch), ""
         self.record_step()
+        self._shows_item_ids = True
         used = {each.component_id for each in batch.actions}
         self._shows_slots |= not used.isdisjoint((ACTION_OPEN_MENU, ACTION_MOVE_MENU_ITEM))
         return batch_outcomes(batch.actions, self.game)
 
     def _use_skill(self, call: SkillCall, tally: Tally) -> _Outcomes:
         game, body = self.game, self.body
-        self._shows_slots = False
+        self._shows_slots = self._shows_item_ids = False
         deadline = body.tick + call.ticks
         danger = DangerWatch(body) if call.command.heeds_danger and not body.stays_alive else None
 

@@ -26,13 +26,21 @@ _FULL_HEALTH = 20
 _HEARING_RANGE = 6  # monsters behind walls are listed only this close
 
 
-def describe(body: Body, info: Info, new_milestones: Sequence[str], shows_slots: bool, in_full: bool) -> str:
+def describe(
+    body: Body,
+    info: Info,
+    new_milestones: Sequence[str],
+    *,
+    in_full: bool,
+    shows_slots: bool,
+    shows_item_ids: bool,
+) -> str:
     """What seldom changes is given only `in_full`."""
     lines = [_clock(body, info), *goal_lines(body, info.get("goal")), _self(body, info)]
     if body.bounds and in_full:
         lines.append(f"world: {' to '.join(map(coordinates, body.bounds))}")
     lines += [*belongings_lines(body.inventory), *map_lines(body), blocks_line(body)]
-    for name, things in (("entities", _entities(body)), ("dropped items", _drops(body))):
+    for name, things in (("entities", _entities(body)), ("dropped items", _drops(body, shows_item_ids))):
         if text := ", ".join(things):
             lines.append(f"{name}: {text}")
     if shows_slots and (menu := body.observation.get(OBS_MENU)):
@@ -96,11 +104,16 @@ def _health(entity: ProtoEntityView | ProtoSelfState) -> str:
     return f"{entity.health:.3g}/{entity.max_health:g}"
 
 
-def _drops(body: Body) -> list[str]:
+def _drops(body: Body, with_ids: bool) -> list[str]:
     """The nearest stack of each kind, other than the rubble that digging leaves."""
     stacks = (each for each in reversed(body.dropped_items()) if not is_rubble(each.item.item_id))
     nearest = sorted({each.item.item_id: each for each in stacks}.values(), key=lambda each: each.distance)
-    return [f"{s.item.count} {short(s.item.item_id)} {_place(s)}" for s in nearest[:_MAX_DROPS]]
+    return [_stack(each, with_ids) for each in nearest[:_MAX_DROPS]]
+
+
+def _stack(stack: ProtoItemEntityView, with_id: bool) -> str:
+    number = f" id {stack.entity_id}" if with_id else ""
+    return f"{stack.item.count} {short(stack.item.item_id)}{number} {_place(stack)}"
 
 
 def _place(entity: ProtoEntityView | ProtoItemEntityView) -> str:
