@@ -1,7 +1,6 @@
 """Renders a batch's worlds. It is imported only by an env that needs images."""
 
 import ctypes
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Annotated
 
@@ -9,9 +8,9 @@ from gymcraft.arrays._settings import ArraySettings
 from gymcraft.arrays._worker_pool import Worker, WorkerPool, next_world
 from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
-from gymcraft.jit.structs import POINTER, Record, record
+from gymcraft.jit.structs import POINTER, Record, lazy_zeros, record
 from gymcraft.util.types import Array
-from gymcraft.world.render import Assets, Canvas, Picture, draw_first_person, vanilla_assets
+from gymcraft.world.render import Assets, Canvas, Frame, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import NONE
 
@@ -25,6 +24,8 @@ class PixelCamera(Record):
 class PixelCameraRows(Record):
     assets: Annotated[Assets, POINTER]
     eyes: Annotated[list[PixelCamera], POINTER]
+    # One for each thread, not for each world, so that it stays in the CPU cache.
+    frames: Annotated[list[Annotated[Frame, POINTER]], POINTER]
 
 
 @entry_on_demand
@@ -41,6 +42,7 @@ def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, worker: Worker) -> No
                 batch.ticks[index] == 0,
             )
             picture.stale, picture.viewer = picture.stale | is_new, w.header.players[agent].entity
+            picture.frame = rows.frames[worker.index]
             if is_new or batch.stepping:
                 draw_first_person(w, rows.assets, picture)
 
@@ -51,9 +53,9 @@ class Cameras:
     ) -> None:
         self._levels = [level for level in levels for _ in range(agents)]
         self._agents, self._settings, self._observation = agents, settings, observation
+        self._rows: PixelCameraRows | None = None
 
-    @functools.cached_property
-    def _rows(self) -> PixelCameraRows:
+    def _new_rows(self, threads: int) -> PixelCameraRows:
         height, width = self._settings.picture_size
         no_buffers = [None] * len(self._levels)
         buffers = (self._observation.get(name, no_buffers) for name in ("pixels", "depth"))
@@ -64,9 +66,14 @@ class Cameras:
         self._cameras = (PixelCamera * len(self._levels))(
             *(PixelCamera(ctypes.addressof(each.picture)) for each in self._canvases)
         )
-        return PixelCameraRows(ctypes.addressof(vanilla_assets()), ctypes.addressof(self._cameras))
+        self._frames = [lazy_zeros(Frame) for _ in range(threads)]
+        self._frame_addresses = (ctypes.c_void_p * threads)(*map(ctypes.addressof, self._frames))
+        parts = vanilla_assets(), self._cameras, self._frame_addresses
+        return PixelCameraRows(*map(ctypes.addressof, parts))
 
     def observe(self, pool: WorkerPool, batch: WorldBatch) -> None:
+        if self._rows is None:
+            self._rows = self._new_rows(len(pool.workers))
         pool.run(_draw_worlds, batch, self._rows)
 
     def render(self, index: int) -> Array:

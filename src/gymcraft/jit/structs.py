@@ -133,6 +133,8 @@ def class_symbols(arguments: Iterable[Any]) -> dict[str, Any]:
 @functools.cache
 def kernel_type(ctype: Any) -> Any:
     """The Numba type that a value of this layout has in a kernel."""
+    if hasattr(ctype, "_vector_"):  # see simd.py
+        return ctype._vector_
     ctype = getattr(ctype, "_pointee_", ctype)
     if issubclass(ctype, Record | ctypes.Array):
         return _Ref(ctype)
@@ -216,6 +218,9 @@ def _tag(builder: Any, access: Any, name: str) -> Any:
 
 
 def _load(context: Any, builder: Any, address: Any, ctype: Any, name: str) -> Any:
+    if hasattr(ctype, "_vector_"):
+        vector = context.get_value_type(ctype._vector_)
+        return _tag(builder, builder.load(address, typ=vector, align=ctypes.alignment(ctype)), name)
     if issubclass(ctype, Record | ctypes.Array):
         return address
     if hasattr(ctype, "_pointee_"):
@@ -227,6 +232,10 @@ def _load(context: Any, builder: Any, address: Any, ctype: Any, name: str) -> An
 
 
 def _store(context: Any, builder: Any, address: Any, ctype: Any, value: Any, name: str) -> None:
+    if hasattr(ctype, "_vector_"):
+        typed = builder.bitcast(address, value.type.as_pointer())
+        _tag(builder, builder.store(value, typed, align=ctypes.alignment(ctype)), name)
+        return
     if issubclass(ctype, Record | ctypes.Array):
         cgutils.raw_memmove(builder, address, value, cgutils.intp_t(ctypes.sizeof(ctype)), 1)
         return

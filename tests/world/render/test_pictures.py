@@ -8,13 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from support.playground import ELEVEN, level_of, playground, void
-from support.terrain import generated
+from support.terrain import empty_level, generated
 
 from gymcraft import BadInputError
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import as_array
 from gymcraft.tasks.scene import Fill, Give, Spawn
 from gymcraft.world.render import VIEW_DISTANCE, Assets, Canvas, Picture, draw_first_person, vanilla_assets
+from gymcraft.world.render.buffers import Camera
+from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import DIGGING, World
 
 WALL = Fill("red_wool", (-9, 0, 6), (9, 9, 6))  # 5.5 blocks ahead
@@ -77,6 +79,33 @@ def test_skipping_air_misses_no_block(seed):
         assert (abs(canvas.depth - np.minimum(expected, VIEW_DISTANCE)) > 0.02).sum() <= 1  # a grazed edge
 
 
+@pytest.mark.parametrize(("size", "corner"), [((2000, 12, 12), (1988, 0, 0)), ((12, 1100, 12), (0, 1018, 0))])
+def test_a_room_looks_the_same_in_a_long_or_tall_world(size, corner):
+    """Rays have only 32 bits. The eye is just off the plane of a pillar's side, which it sees edge on."""
+
+    def drawn(size, corner):
+        level = Level((0, 0, 0), size)
+        room = level.blocks[corner[0] :, corner[1] : corner[1] + 12]
+        room[:], room[1:-1, 1:-1, 1:-1] = level.rules.state_of("white_concrete"), 0
+        room[6, :, 3:6] = level.rules.state_of("white_concrete")
+        canvas = Canvas(level, 201, 150)
+        pixels = canvas.view(Camera(*np.add(corner, (6 - 2**-8, 7.25, 2.25)), 3, 10, 0.7, VIEW_DISTANCE, 1))
+        return pixels.astype(int), canvas.depth
+
+    (pixels, depth), (expected, expected_depth) = drawn(size, corner), drawn((12, 12, 12), (0, 0, 0))
+    assert (abs(depth / expected_depth - 1) > 0.01).sum() <= 2  # a grazed edge
+    assert (abs(pixels - expected).max(axis=-1) > 24).sum() <= 2
+
+
+def test_a_paletted_world_looks_like_any_other():
+    paletted = generated(3, level=empty_level(palette_ids=np.zeros(64 * 96 * 64, np.uint8)))
+    whole = generated(3)
+    assert paletted.world.is_paletted and not whole.world.is_paletted
+    for yaw in range(0, 360, 90):
+        camera = Camera(0.5, 80, 0.5, yaw, 40, 0.7, VIEW_DISTANCE)
+        assert np.array_equal(Canvas(paletted, 64, 64).view(camera), Canvas(whole, 64, 64).view(camera))
+
+
 def test_what_is_in_front_hides_what_is_behind():
     before, behind = (seen(playground(WALL, Spawn("zombie", (0, 0, z)))) for z in (3, 8))
     assert 2.5 < before[1][MIDDLE] < 3 and not is_red(before[0][MIDDLE])
@@ -120,6 +149,16 @@ def test_a_kept_picture_follows_a_new_terrain_and_a_stale_mark():
             level.blocks[30:35, 75:78, 38], kept.picture.stale = 1, True
         draw_kept(level.world, vanilla_assets(), kept.picture)
         assert (kept.rgb == Canvas(level, 40, 24).first_person()).all()
+
+
+def test_a_picture_does_not_depend_on_where_the_agent_looked_before():
+    level, chance = generated(1, 160), random.Random(0)
+    agent, kept = level.body(), Canvas(level, 30, 21)
+    for _ in range(25):
+        agent.x, agent.y, agent.z = chance.uniform(-90, 90), chance.uniform(55, 90), chance.uniform(-90, 90)
+        agent.yaw, agent.pitch = chance.uniform(-180, 180), chance.uniform(-90, 90)
+        draw_kept(level.world, vanilla_assets(), kept.picture)
+        assert np.array_equal(kept.rgb, Canvas(level, 30, 21).first_person())
 
 
 def test_worlds_draw_alike_on_many_threads():

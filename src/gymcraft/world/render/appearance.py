@@ -17,8 +17,10 @@ HOLE, TINTED, OPAQUE = range(3)
 # Values of `BlockModel.form`. SIEVE is a cube with holes. POOL is lava, a full cube under more lava.
 UNSEEN, CUBE, SIEVE, BOXES, CROSS, POOL = range(6)
 
-# Values of `Assets.solidity`: DENSE is leaves, opaque from afar. Both cause ambient occlusion (bit 0).
-DENSE, SOLID = 1, 3
+# The low bits of `Assets.contents`. DENSE is leaves, opaque from afar. It and SOLID cause ambient occlusion.
+EMPTY, PARTIAL, DENSE, SOLID = range(4)
+SOLIDITY = 3  # their mask
+NINTH = 4  # the bits above them count the ninths of the cell that water fills
 
 # How a model part is animated. A HAND swings like a leg, holds the item, and strikes during an action.
 FIXED, HEAD, LIMB, OTHER_LIMB, HAND, TUMBLING = range(6)
@@ -57,7 +59,7 @@ class ItemModel(Record):
 @record
 class Assets(Record):
     model_index: Annotated[list[I16], MAX_STATES]
-    solidity: Annotated[list[U8], MAX_STATES]
+    contents: Annotated[list[U8], MAX_STATES]
     blocks: Annotated[list[BlockModel], 12288]
     boxes: Annotated[list[Bounds], 4096]
     items: Annotated[list[ItemModel], MAX_ITEMS]

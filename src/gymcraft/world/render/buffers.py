@@ -2,33 +2,23 @@
 
 from typing import Annotated, NamedTuple
 
+from gymcraft.jit.simd import Floats, Ints
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
-from gymcraft.world.state.records import Area
+from gymcraft.world.state.records import PALETTE_SIZE, Area
 
 VIEW_DISTANCE = 48.0
 EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
 
-WEDGES_A_SIDE = 24
+PATCH = 8  # the side of a square of columns that are measured together
+WEDGES_A_SIDE = 16  # at most, since each of the four sides' wedges has a bit in `Frame.built_wedges`
 SLOPES = 64
-LANES = 64
-
-_Floats = Annotated[list[float], LANES]
-_Ints = Annotated[list[int], LANES]
+STRIP = 16  # tiles, which go through each stage of drawing together
 
 
 class Vector(NamedTuple):
     x: float
     y: float
     z: float
-
-
-class Ray(NamedTuple):
-    """`start + t * dir` is the point at depth `t`. Positions are relative to the world's lowest corner."""
-
-    start: Vector
-    dir: Vector
-    inverse: Vector  # 1 / dir, by component
-    spread: float  # the width of its pixel at a depth of one block
 
 
 @record
@@ -46,15 +36,11 @@ class Camera(Record):
 
 @record
 class ColumnHeights(Record):
-    """Of a column, above its bottom. There is only air from `floor` to `ceiling`, and from `top` up."""
+    """What the light in a column depends on, above its bottom."""
 
-    known: bool
-    floor: I16
-    ceiling: I16
-    top: I16
     roof: I16  # the sun reaches down to here
     ground: I16  # the top of the first thick layer
-    lit_top: I16  # there is no block light from here up. It is valid even if `known` is not.
+    lit_top: I16  # there is no block light from here up. It is valid even if the rest is not.
 
 
 @record
@@ -66,79 +52,40 @@ class Wedge(Record):
 
 @record
 class Vec3(Record):
-    x: float
-    y: float
-    z: float
-
-
-@record
-class RayMedium(Record):
-    """The stained glass and water that a ray has passed through."""
-
-    tint: int
-    water_at: float  # the depth at which it entered water
-    water_length: float  # the distance that it travelled in water
+    x: F32
+    y: F32
+    z: F32
 
 
 @record
 class RayPacket(Record):
-    """The rays of adjacent pixels, one per lane. Each stage fills a few arrays in a loop of its own.
+    """The rays of one tile of pixels, and for each the nearest thing that it has hit or passed through."""
 
-    The purely arithmetic stages are vectorised (SIMD), and the others do not stall on their results.
-    """
-
-    first_pixel: int
-    count: int
-    dy: float
-    inverse_y: float
-    dx: _Floats
-    dz: _Floats
-    inverse_x: _Floats
-    inverse_z: _Floats
-    # Empty-space skipping.
-    wedge: _Ints
-    slope: _Ints
-    per_ring: _Floats  # the depth that a ring takes
-    lag: _Floats  # the fraction of the first ring that lies behind the eye
-    ring_face: _Ints  # by which it enters a ring
-    rings: Annotated[list[I64], LANES]  # that are still to come
-    # Marching. In the end `t`, `face` and `cell` are those of the hit, and `cell` is NONE without one.
-    t: _Floats
-    stop: _Floats  # of this run of rings
-    end: _Floats  # of the world
-    face: _Ints
-    cell: _Ints
-    next_x: _Floats
-    next_y: _Floats
-    next_z: _Floats
-    media: Annotated[list[RayMedium], LANES]
-    # Shading, by the cell in front of the hit.
-    front: _Ints
-    column: _Ints
-    height: _Floats
-    steps: Annotated[list[_Ints], 2]  # to its two neighbours nearest to the hit
-    nearness: Annotated[list[_Floats], 2]
-    corners: _Ints  # bits: whether each of those two, and the diagonal between them, is a cube
-    place: _Ints  # the texel's index
-    roof: _Ints
-    ground: _Ints
-    glows: _Ints
-    block_light: _Floats  # from 0 to 1
-    shortening: _Floats  # 1 / the length of the ray's direction
-    colour: _Ints
+    pixel: Ints
+    dir: Annotated[list[Floats], 3]
+    inverse: Annotated[list[Floats], 3]
+    depth: Floats
+    cell: Ints  # NONE for an entity or the sky
+    face: Ints
+    tint: Ints  # of stained glass, or 0
+    water_at: Floats  # the depth at which it entered water
+    water_length: Floats  # the distance that it travelled in water
 
 
 @record
 class Frame(Record):
-    """What all rays of one frame share. Only the eye and its wedges are kept between frames."""
+    """What all rays of one frame share. Nothing is kept between frames, so a thread needs only one."""
 
-    eye: Vec3
+    packets: Annotated[list[RayPacket], STRIP]
+    rings: Annotated[list[I64], STRIP]  # of each packet: see empty_space.py
+    eye: Vec3  # relative to the world's lowest corner
+    size: Vec3  # of the world
     forward: Vec3
     right: Vec3  # these two are as long as a pixel is wide
     down: Vec3
-    pixel: float  # its width at a depth of one block
+    pixel: F32  # its width at a depth of one block
     sun: Vec3
-    daylight: float
+    daylight: F32
     overcast: bool
     buried: bool  # the eye is under the ground
     zenith: int
@@ -146,11 +93,11 @@ class Frame(Record):
     depths: int  # the colour below the horizon
     cloud: int
     glow: int  # around the sun
-    drift: float  # of the clouds
-    dug: I64  # the cell that the agent digs
+    drift: F32  # of the clouds
+    dug: int  # the cell that the agent digs
     crack_stage: int
-    has_wedge: Annotated[list[bool], 4 * WEDGES_A_SIDE]
-    strip: RayPacket
+    contents: Annotated[list[int], PALETTE_SIZE]  # `Assets.contents` by palette id
+    built_wedges: I64  # a bit for each
     wedges: Annotated[list[Wedge], 4 * WEDGES_A_SIDE]
 
 
@@ -176,6 +123,8 @@ class Picture(Record):
     rgb: Annotated[list[U8], POINTER]
     depth: Annotated[list[F32], POINTER]
     columns: Annotated[list[ColumnHeights], POINTER]
+    air: Annotated[list[int], POINTER]  # by column: see heightmap.py
+    is_measured: Annotated[list[bool], POINTER]  # by patch of columns
     frame: Annotated[Frame, POINTER]
     light: LightMap
     camera: Camera

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gymcraft.jit.structs import as_array
+from gymcraft.jit.structs import as_array, lazy_zeros
 from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.world.render.block_light import MAX_LIT_CELLS
 from gymcraft.world.render.buffers import (
     EYE_ZOOM,
+    PATCH,
     VIEW_DISTANCE,
     Camera,
     ColumnHeights,
@@ -64,9 +65,12 @@ class Canvas:
         self.depth: NDArray[np.float32] = _buffer("depth", depth, (height, width), np.float32)
         # NumPy's zeros take no memory until they are written.
         self._columns = np.zeros(level.size[0] * level.size[2] * ctypes.sizeof(ColumnHeights), np.uint8)
-        self._frame = np.zeros(ctypes.sizeof(Frame), np.uint8)
-        self.frame = Frame.from_buffer(self._frame.data)
-        parts = self.rgb, self.depth, self._columns, self._frame
+        self._air = np.zeros(level.size[0] * level.size[2], np.int32)
+        self._is_measured = np.zeros(
+            math.ceil(level.size[0] / PATCH) * math.ceil(level.size[2] / PATCH), bool
+        )
+        self.frame: Frame = lazy_zeros(Frame)
+        parts = self.rgb, self.depth, self._columns, self._air, self._is_measured, as_array(self.frame)
         cells = math.prod(level.size)
         self._light = np.zeros(cells, np.uint8), *np.zeros((2, min(cells, MAX_LIT_CELLS)), np.int32)
         light = LightMap(*(part.ctypes.data for part in self._light))

@@ -4,14 +4,28 @@ import math
 from typing import NamedTuple
 
 from gymcraft.jit.decorators import kernel
+from gymcraft.jit.simd import LANES, Floats, Ints, any_of, where
 from gymcraft.world.inventory.stacks import held_stack
 from gymcraft.world.render.appearance import HAND, HEAD, LIMB, OPAQUE, OTHER_LIMB, TUMBLING, Assets, ModelPart
-from gymcraft.world.render.buffers import Frame, Picture, Vec3, Vector
-from gymcraft.world.render.colours import clamp, mix, sample_texture, set_pixel
-from gymcraft.world.render.ray_casting import NEAR_PLANE, intersect_box, make_ray, point_at
+from gymcraft.world.render.buffers import Frame, Picture, Vector
+from gymcraft.world.render.colours import mix, sample_texture, set_pixel
+from gymcraft.world.render.heightmap import measure_columns
+from gymcraft.world.render.rays import (
+    NEAR_PLANE,
+    TILE_HEIGHT,
+    TILE_WIDTH,
+    Vectors,
+    broadcast,
+    clamp,
+    intersect_box,
+    make_ray,
+    point_at,
+    tile_at,
+    vector_of,
+)
 from gymcraft.world.render.shading import SHADOW, light_at
 from gymcraft.world.state.records import ATTACKING, DIGGING, NONE, Entity, World
-from gymcraft.world.tables.schema import CREEPER
+from gymcraft.world.tables.schema import CREEPER, DOWN, NORTH, SOUTH, UP
 
 
 class BoxTransform(NamedTuple):
@@ -31,11 +45,6 @@ class EntityLighting(NamedTuple):
 @kernel
 def _dot(a: Vector, b: Vector) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
-
-
-@kernel
-def _vector(axis: Vec3) -> Vector:
-    return Vector(axis.x, axis.y, axis.z)
 
 
 @kernel
@@ -75,10 +84,10 @@ def _screen_rect(
     for corner in range(8):
         x, y = high.x if corner & 1 else low.x, high.y if corner & 2 else low.y
         point = _from_local(pose, Vector(x, y, high.z if corner & 4 else low.z))
-        depth = _dot(point, _vector(frame.forward))
+        depth = _dot(point, vector_of(frame.forward))
         behind += depth < NEAR_PLANE
         scale = 1 / (depth * frame.pixel * frame.pixel)
-        across, down = _dot(point, _vector(frame.right)) * scale, _dot(point, _vector(frame.down)) * scale
+        across, down = _dot(point, vector_of(frame.right)) * scale, _dot(point, vector_of(frame.down)) * scale
         left, right, top, bottom = min(left, across), max(right, across), min(top, down), max(bottom, down)
     width, height = picture.width + 0.0, picture.height + 0.0
     if behind:
@@ -89,6 +98,12 @@ def _screen_rect(
         int(clamp(top + height / 2 + 0.5, 0.0, height)),
         int(clamp(bottom + height / 2 + 0.5, 0.0, height)),
     )
+
+
+@kernel
+def _side_light(face: Ints) -> Floats:
+    upright = where(face == NORTH, 220 / 255, where(face == SOUTH, 240 / 255, 196 / 255))
+    return where(face == UP, 1.0, where(face == DOWN, 160 / 255, upright))
 
 
 @kernel
@@ -104,29 +119,29 @@ def _draw_box(
     frame, (low, high) = picture.frame, box
     textures = assets.items[skin[1]].textures if skin[1] else assets.parts[skin[0]].textures
     left, right, top, bottom = _screen_rect(picture, pose, low, high)
-    back, ahead = _to_local(pose, pose.origin), _to_local(pose, _vector(frame.forward))
-    aside, below = _to_local(pose, _vector(frame.right)), _to_local(pose, _vector(frame.down))
+    back, ahead = _to_local(pose, pose.origin), _to_local(pose, vector_of(frame.forward))
+    aside, below = _to_local(pose, vector_of(frame.right)), _to_local(pose, vector_of(frame.down))
     start, size = Vector(-back.x, -back.y, -back.z), Vector(high.x - low.x, high.y - low.y, high.z - low.z)
     blur = 0.5 * frame.pixel / max(size.x, max(size.y, size.z))
-    for row in range(top, bottom):
-        for column in range(left, right):
-            u = column + 0.5 - picture.width / 2
-            v = row + 0.5 - picture.height / 2
-            pixel = row * picture.width + column
+    for tile_top in range(top, bottom, TILE_HEIGHT):
+        for tile_left in range(left, right, TILE_WIDTH):
+            pixels, u, v = tile_at(picture, tile_left, tile_top)
             x, y = ahead.x + u * aside.x + v * below.x, ahead.y + u * aside.y + v * below.y
-            ray = make_ray(start, Vector(x, y, ahead.z + u * aside.z + v * below.z), frame.pixel)
+            ray = make_ray(broadcast(start), Vectors(x, y, ahead.z + u * aside.z + v * below.z))
             t, t_exit, face = intersect_box(ray, low, high)
-            if t <= t_exit and NEAR_PLANE < t < picture.depth[pixel]:
-                point = point_at(ray, t)
-                point = Vector(
-                    (point.x - low.x) / size.x, (point.y - low.y) / size.y, (point.z - low.z) / size.z
-                )
-                texel = sample_texture(assets, textures[face], face, point, t * blur)
-                if texel >> 24 == OPAQUE:
-                    side = (0xC4_C4_F0_DC_FF_A0 >> 8 * face & 0xFF) / 255  # a byte for each direction
-                    colour = mix(SHADOW, texel, lighting.light * side)
-                    set_pixel(picture, pixel, mix(colour, lighting.flash, 0.6) if lighting.flash else colour)
-                    picture.depth[pixel] = t
+            is_hit = (t <= t_exit) & (t > NEAR_PLANE)
+            if not any_of(is_hit):
+                continue
+            x, y, z = point_at(ray, t)
+            point = Vectors((x - low.x) / size.x, (y - low.y) / size.y, (z - low.z) / size.z)
+            texel = sample_texture(assets, textures[face], face, point, t * blur)
+            colour = mix(SHADOW, texel, lighting.light * _side_light(face))
+            colour = mix(colour, lighting.flash, 0.6) if lighting.flash else colour
+            t = where(is_hit & (texel >> 24 == OPAQUE), t, math.inf)
+            for lane in range(LANES):
+                if t[lane] < picture.depth[pixels[lane]]:
+                    set_pixel(picture, pixels[lane], colour[lane])
+                    picture.depth[pixels[lane]] = t[lane]
 
 
 @kernel
@@ -175,10 +190,10 @@ def _draw_entity(w: World, assets: Assets, picture: Picture, e: Entity, feet: Ve
 
 @kernel
 def _in_frustum(picture: Picture, frame: Frame, middle: Vector, radius: float) -> bool:
-    depth = _dot(middle, _vector(frame.forward))
+    depth = _dot(middle, vector_of(frame.forward))
     reach = (depth + radius) * frame.pixel / 2
-    across = abs(_dot(middle, _vector(frame.right))) / frame.pixel - radius
-    down = abs(_dot(middle, _vector(frame.down))) / frame.pixel - radius
+    across = abs(_dot(middle, vector_of(frame.right))) / frame.pixel - radius
+    down = abs(_dot(middle, vector_of(frame.down))) / frame.pixel - radius
     inside = across < reach * picture.width and down < reach * picture.height
     return inside and -radius < depth < picture.camera.far + radius
 
@@ -195,5 +210,6 @@ def draw_entities(w: World, assets: Assets, picture: Picture) -> None:
         middle = Vector(feet.x, feet.y + e.height / 2, feet.z)
         if _in_frustum(picture, frame, middle, 0.5 + e.width + e.height / 2):
             head = Vector(e.x - area.x, e.y + e.height - area.y, e.z - area.z)
-            light = light_at(w, picture, head, _dot(middle, _vector(frame.forward)))
+            measure_columns(w, picture, (head.x - 1, head.x + 1), (head.z - 1, head.z + 1))
+            light = light_at(w, picture, broadcast(head), _dot(middle, vector_of(frame.forward)))[0]
             _draw_entity(w, assets, picture, e, feet, light)

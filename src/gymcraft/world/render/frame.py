@@ -3,15 +3,29 @@
 import math
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
-from gymcraft.jit.structs import clear
+from gymcraft.jit.simd import LANES, Floats, Ints
 from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.get_block import cell_index
 from gymcraft.world.render.appearance import CRACK_STAGES, Assets
 from gymcraft.world.render.block_light import update_block_light
-from gymcraft.world.render.buffers import EYE_ZOOM, LANES, VIEW_DISTANCE, Frame, Picture, Vector
-from gymcraft.world.render.empty_space import column_at, invalidate_caches
+from gymcraft.world.render.buffers import EYE_ZOOM, STRIP, VIEW_DISTANCE, Frame, Picture, RayPacket
+from gymcraft.world.render.colours import set_pixel
+from gymcraft.world.render.empty_space import rings_for
 from gymcraft.world.render.entities import draw_entities
-from gymcraft.world.render.ray_casting import cast_rays, column_of, nearest_cell, set_up_strip, world_size
+from gymcraft.world.render.heightmap import invalidate_caches, measure_columns
+from gymcraft.world.render.ray_casting import cast_rays
+from gymcraft.world.render.rays import (
+    TILE_HEIGHT,
+    TILE_WIDTH,
+    Vectors,
+    broadcast,
+    column_of,
+    make_ray,
+    nearest_cell,
+    ray_of,
+    tile_at,
+    vector_of,
+)
 from gymcraft.world.render.shading import shade
 from gymcraft.world.render.sky import draw_rain, set_sky
 from gymcraft.world.state.records import DIGGING, NONE, Entity, World
@@ -22,9 +36,8 @@ def _set_axes(w: World, picture: Picture) -> None:
     camera, frame, area = picture.camera, picture.frame, w.header.area
     # A tiny offset, so that no ray runs exactly along the edges of blocks.
     eye = camera.x - area.x + 1.3e-5, camera.y - area.y + 1.7e-5, camera.z - area.z + 2.9e-5
-    if eye != (frame.eye.x, frame.eye.y, frame.eye.z):
-        clear(frame.has_wedge)
     frame.eye.x, frame.eye.y, frame.eye.z = eye
+    frame.size.x, frame.size.y, frame.size.z = area.size_x, area.size_y, area.size_z
     sin, cos = math.sin(math.radians(camera.yaw)), math.cos(math.radians(camera.yaw))
     dip, level = math.sin(math.radians(camera.pitch)), math.cos(math.radians(camera.pitch))
     pixel = frame.pixel = 2 * camera.zoom / max(picture.height, picture.width / 2)
@@ -34,11 +47,51 @@ def _set_axes(w: World, picture: Picture) -> None:
 
 
 @kernel
+def _extent(picture: Picture, eye: float, forward: float, right: float, down: float) -> tuple[float, float]:
+    """The range along one axis that holds all that the camera sees, with a block to spare."""
+    spread, far = (abs(right) * picture.width + abs(down) * picture.height) / 2, picture.camera.far
+    return eye + min(forward - spread, 0.0) * far - 1, eye + max(forward + spread, 0.0) * far + 1
+
+
+@kernel
 def _set_cracks(w: World, agent: Entity, frame: Frame) -> None:
     job, frame.dug = agent.job, NONE
     if job.kind == DIGGING:
         frame.dug = cell_index(w, math.floor(job.x), math.floor(job.y), math.floor(job.z))
         frame.crack_stage = int(dig_progress(w, agent) * CRACK_STAGES)
+
+
+@kernel
+def _start_packet(picture: Picture, packet: RayPacket, left: int, top: int) -> None:
+    """A ray ends where an entity has been drawn."""
+    frame, (pixels, u, v) = picture.frame, tile_at(picture, left, top)
+    forward, right, down = frame.forward, frame.right, frame.down
+    x, z = forward.x + v * down.x + u * right.x, forward.z + v * down.z + u * right.z
+    ray = make_ray(broadcast(vector_of(frame.eye)), Vectors(x, forward.y + v * down.y, z))
+    packet.dir[0], packet.dir[1], packet.dir[2] = ray.dir
+    packet.inverse[0], packet.inverse[1], packet.inverse[2] = ray.inverse
+    packet.pixel, packet.depth, packet.cell = pixels, Floats(picture.depth[pixels]), Ints(NONE)
+    packet.face, packet.tint, packet.water_at, packet.water_length = Ints(0), Ints(0), Floats(0), Floats(0)
+
+
+@kernel
+def _draw_strip(w: World, assets: Assets, picture: Picture, left: int, top: int) -> None:
+    """Each stage has a loop of its own, so that the processor can overlap the work on several tiles."""
+    frame, packets = picture.frame, picture.frame.packets
+    count = min(STRIP, (picture.width - left + TILE_WIDTH - 1) // TILE_WIDTH)
+    for tile in range(count):
+        _start_packet(picture, packets[tile], left + tile * TILE_WIDTH, top)
+    for tile in range(count):
+        frame.rings[tile] = rings_for(w, picture, ray_of(frame, packets[tile]))
+    for tile in range(count):
+        if frame.rings[tile] != 0:
+            cast_rays(w, assets, frame, packets[tile], frame.rings[tile])
+    for tile in range(count):
+        packet = packets[tile]
+        colours, pixels, depths = shade(w, assets, picture, packet), packet.pixel, packet.depth
+        for lane in range(LANES):
+            set_pixel(picture, pixels[lane], colours[lane])
+            picture.depth[pixels[lane]] = depths[lane]
 
 
 @entry_on_demand
@@ -50,17 +103,21 @@ def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
     update_block_light(w, picture, is_new, blocks_changed)
     _set_cracks(w, w.entities[picture.viewer], frame)
     set_sky(w, frame)
-    cell = nearest_cell(world_size(w), Vector(frame.eye.x, frame.eye.y, frame.eye.z))
-    y, column = frame.eye.y, column_at(w, picture, column_of(world_size(w), cell))
+    frame.built_wedges = 0
+    for number in range(w.palette.count if w.is_paletted else 0):
+        frame.contents[number] = assets.contents[w.palette.entries[number].state]
+    x = _extent(picture, frame.eye.x, frame.forward.x, frame.right.x, frame.down.x)
+    z = _extent(picture, frame.eye.z, frame.forward.z, frame.right.z, frame.down.z)
+    measure_columns(w, picture, x, z)
+    cell = nearest_cell(frame, broadcast(vector_of(frame.eye)))
+    y, column = frame.eye.y, picture.columns[column_of(w, cell)[0]]
     frame.buried = picture.camera.behind == 0 and y < column.ground - 6
     for pixel in range(picture.width * picture.height):
         depth[pixel] = far
     draw_entities(w, assets, picture)
-    for row in range(picture.height):
-        for first in range(0, picture.width, LANES):
-            set_up_strip(w, picture, first, row)
-            cast_rays(w, assets, frame)
-            shade(w, assets, picture)
+    for top in range(0, picture.height, TILE_HEIGHT):
+        for left in range(0, picture.width, STRIP * TILE_WIDTH):
+            _draw_strip(w, assets, picture, left, top)
     if w.header.raining and y >= column.roof and picture.camera.section == 0:
         draw_rain(w, picture)
 

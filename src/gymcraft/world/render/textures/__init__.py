@@ -19,15 +19,16 @@ from gymcraft.world.render.textures.mobs import model_of
 from gymcraft.world.render.textures.paint import COLUMNS, ROWS, Faces, Image, grainy, noise, transposed
 from gymcraft.world.render.textures.shapes import Boxes, form_of
 from gymcraft.world.tables.blocks import DIRECTIONS
+from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.plants import CROPS
-from gymcraft.world.tables.schema import BORDER, NORTH, SOUTH, Bounds, RowRange
+from gymcraft.world.tables.schema import BORDER, NORTH, SOUTH, WATER, Bounds, RowRange
 
 _SOURCES = (
     "rules/*.*",
     "world/render/textures/*.py",
     "world/render/appearance.py",
     "jit/structs.py",
-    "world/tables/schema.py",
+    "world/tables/*.py",
 )
 _GLOWS_FROM = 7  # a level of light
 
@@ -79,8 +80,9 @@ def _build_assets() -> bytes:
     assets, rules = k.Assets(), vanilla()
     atlas = Atlas(assets)
     _add_blocks(assets, atlas, rules)
+    _add_water(assets)
     stone = rules.state_of("stone")
-    for by_state in (as_array(assets.model_index), as_array(assets.solidity)):
+    for by_state in (as_array(assets.model_index), as_array(assets.contents)):
         by_state[rules.state_count : BORDER] = by_state[stone]  # blocks of mods look like stone
     _add_items(assets, atlas, rules)
     _add_models(assets, atlas, rules)
@@ -113,7 +115,14 @@ def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
             row, state = k.BlockModel(form, glows, numbers, spans[boxes]), block.first_state + offset
             assets.model_index[state] = rows.setdefault(bytes(row), len(rows))
             assets.blocks[assets.model_index[state]] = row
-            assets.solidity[state] = k.SOLID if form == k.CUBE else k.DENSE * name.endswith("_leaves")
+            see_through = k.DENSE if name.endswith("_leaves") else k.PARTIAL
+            assets.contents[state] = k.SOLID if form == k.CUBE else see_through
+
+
+def _add_water(assets: k.Assets) -> None:
+    tables = vanilla_tables()
+    is_wet = as_array(tables.flags) & WATER != 0
+    as_array(assets.contents)[is_wet] += as_array(tables.states)["fluid_ninths"][is_wet] * k.NINTH
 
 
 def _variant(name: str, values: dict[str, str]) -> str:
