@@ -9,7 +9,8 @@ import pytest
 from gymcraft.jit.cache import cached
 
 PROGRAM = """
-from gymcraft.jit.decorators import entry, kernel, on_compile
+import logging, sys
+from gymcraft.jit.decorators import entry, kernel
 
 @kernel
 def factor() -> int:
@@ -19,8 +20,9 @@ def factor() -> int:
 def times(number: int) -> int:
     return factor() * number
 
-with on_compile(lambda: print("compiling")):
-    print(times(7))
+logging.basicConfig(stream=sys.stdout, format="compiling")
+logging.getLogger("gymcraft.jit").setLevel(logging.DEBUG)
+print(times(7))
 """
 
 
@@ -106,3 +108,45 @@ def test_pruning_never_fails_those_who_share_the_folder(folder, monkeypatch):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(ask, range(60)))
+
+
+SHARING = """
+import logging, sys
+from gymcraft.jit.decorators import compile_all, entry, kernel
+
+@kernel
+def shared() -> int:
+    return 2
+
+@entry
+def first() -> int:
+    return shared() + 1
+
+@entry
+def second() -> int:
+    return shared() + 2
+
+@entry
+def third() -> int:
+    return shared() + 3
+
+logging.basicConfig(stream=sys.stdout, format="%(message)s")
+logging.getLogger("gymcraft.jit").setLevel(logging.DEBUG)
+for source in sys.argv[1:]:
+    print(eval(source))
+"""
+
+
+def test_entries_share_their_kernels_and_are_found_however_they_were_compiled(tmp_path, folder):
+    def run(*sources):
+        command = [sys.executable, "-c", SHARING, *sources]
+        return subprocess.check_output(command, text=True).splitlines()
+
+    assert run("first()", "compile_all(rare=False)") == [
+        *("Compiling 2 of 2 kernels", "3"),
+        *("Compiling 2 of 3 kernels", "None"),
+    ]
+    assert run("third()", "first()", "second()") == ["5", "3", "4"]
+    for file in folder.glob("code-*.bin"):
+        file.unlink()
+    assert run("third()") == ["Compiling 0 of 2 kernels", "5"]

@@ -8,8 +8,9 @@ from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import Record, as_array, record
 
 PROGRAM = """
+import logging, sys
 from typing import Annotated
-from gymcraft.jit.decorators import entry, on_compile
+from gymcraft.jit.decorators import entry
 from gymcraft.jit.structs import Record, record
 
 @record
@@ -20,12 +21,13 @@ class Row(Record):
 def read(row: Row, index: int) -> int:
     return row.cells[index]
 
-with on_compile(lambda: print("compiling")):
-    for arguments in ((Row(), 3), (Row(), 4), (Row(), -1), (bytearray(16), 0)):
-        try:
-            print(read(*arguments))
-        except (IndexError, TypeError) as error:
-            print(type(error).__name__)
+logging.basicConfig(stream=sys.stdout, format="compiling")
+logging.getLogger("gymcraft.jit").setLevel(logging.DEBUG)
+for arguments in ((Row(), 3), (Row(), 4), (Row(), -1), (bytearray(16), 0)):
+    try:
+        print(read(*arguments))
+    except (IndexError, TypeError) as error:
+        print(type(error).__name__)
 """
 
 

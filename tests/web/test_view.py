@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+import threading
 import time
 
 import numpy as np
@@ -15,6 +17,7 @@ from websockets.sync.client import connect
 
 from gymcraft.assistant.packs.layout import example_for
 from gymcraft.sandbox._player import FirstPersonView
+from gymcraft.util.compile_progress import show_compile_progress
 from gymcraft.world.render.live import LiveRenderer
 
 LOOKING, PACK = "what am I looking at?", "make lightning strike when I hit a zombie with a stick"
@@ -192,3 +195,26 @@ def test_a_bad_message_closes_the_socket_and_does_nothing(game):
         socket.send('{"want": [80, 80]}')
         next_picture(socket)
     assert game.box.run("execute if entity @p[x_rotation=0,y_rotation=0]").ok
+
+
+def test_a_page_that_waits_for_the_compiler_shows_its_progress(game, new_page, monkeypatch):
+    draw, is_compiled = LiveRenderer.draw, threading.Event()
+
+    def compile_and_draw(*arguments):
+        if not is_compiled.is_set():
+            with show_compile_progress() as progress:
+                progress.begin(1000)
+                progress.next_step(500)
+                progress.next_step(500)
+                is_compiled.wait(PATIENCE / 1000)
+        return draw(*arguments)
+
+    monkeypatch.setattr(LiveRenderer, "draw", compile_and_draw)
+    page = new_page(game.url)
+    bar = page.get_by_role("progressbar", name="Compiling the engine (only once)")
+    try:
+        expect(bar).to_have_attribute("value", re.compile(r"0\.[5-9]|1"))
+    finally:
+        is_compiled.set()
+    expect(page.locator(".view[data-frames]")).to_be_visible()
+    expect(bar).to_be_hidden()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from gymcraft.cli.terminal.output import compile_notice, raise_interrupt
+from gymcraft.cli.terminal.output import raise_interrupt
 from gymcraft.util.signals import handle_stop_signals
 
 if TYPE_CHECKING:
@@ -42,8 +42,7 @@ def running_sandbox(start: Callable[[], "Sandbox"], saving_notice: str) -> Itera
 
     with handle_stop_signals(on_signal):
         try:
-            with compile_notice():
-                sandbox = start()
+            sandbox = start()
             yield sandbox
         finally:
             is_closing = True

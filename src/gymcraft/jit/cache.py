@@ -33,16 +33,13 @@ def package_files(*patterns: str) -> list[bytes]:
     return [path.read_bytes() for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))]
 
 
-def cached(
-    name: str, sources: Iterable[bytes], make: Callable[[], bytes], on_miss: Callable[[], None] = lambda: None
-) -> bytes:
+def cached(name: str, sources: Iterable[bytes], make: Callable[[], bytes]) -> bytes:
     """The result of `make` for these sources. If several processes ask, one makes it and the rest wait."""
     file = _file(name, sources)
     if (data := _read(file)) is not None:
         return data
     from filelock import FileLock  # slow to import, and most runs never need it
 
-    on_miss()
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # without the lock, work is only done twice
             file.parent.mkdir(parents=True, exist_ok=True)

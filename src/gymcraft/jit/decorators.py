@@ -8,6 +8,7 @@ import contextlib
 import functools
 import gc
 import inspect
+import logging
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast, get_args, get_origin
@@ -19,16 +20,17 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 from gymcraft.jit import cache
 from gymcraft.jit.fingerprint import dependencies, fingerprint
 from gymcraft.jit.line_tables import LINE_TABLES
-from gymcraft.jit.linker import MachineCode, link, toolchain
+from gymcraft.jit.linker import MachineCode, link, load, toolchain
 from gymcraft.jit.lowering import compile_kernel, compile_wrapper, declare_kernel
 from gymcraft.jit.structs import CHECK_BOUNDS, kernel_type
+from gymcraft.util.compile_progress import CompileProgress, show_compile_progress
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
+_LOWERING_SECONDS, _LINKING_SECONDS = 2e-5, 2e-5  # for a byte of bytecode; estimates for the progress bar
 
 _entries: list["_Entry"] = []
 _rare_entries: list["_Entry"] = []
-_on_compile: list[Callable[[], object]] = []
 
 
 def _numba_type(hint: Any) -> Any:
@@ -47,6 +49,7 @@ class _Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         self.py_func = function  # as on Numba's own dispatchers; `fingerprint` recognises a kernel by it
+        self.name, self.size = function.__name__, len(function.__code__.co_code)
 
     @functools.cached_property
     def signature(self) -> Any:
@@ -56,19 +59,20 @@ class _Kernel:
     @functools.cached_property
     def symbol(self) -> str:
         """Its name in bitcode and its key in the cache, mangled as in C++."""
-        name, digest = self.function.__name__, xxh3_64_hexdigest(_compiler_version() + fingerprint(self))
-        return f"_ZN{len(name)}{name}17h{digest}E"
+        digest = xxh3_64_hexdigest(_compiler_version() + fingerprint(self))
+        return f"_ZN{len(self.name)}{self.name}17h{digest}E"
 
     @functools.cached_property
     def declaration(self) -> Any:
         return declare_kernel(self.symbol, self.signature)
 
-    def bitcode(self) -> bytes:
-        name, key = self.function.__name__, [b"bitcode", self.symbol.encode()]
-        bitcode = cache.read(name, key)
-        if bitcode is None:
-            bitcode = compile_kernel(self.function, self.symbol, self.signature, isinstance(self, _Inlined))
-            cache.write(name, key, bitcode)
+    @property
+    def bitcode_key(self) -> list[bytes]:
+        return [b"bitcode", self.symbol.encode()]
+
+    def compile(self) -> bytes:
+        bitcode = compile_kernel(self.function, self.symbol, self.signature, isinstance(self, _Inlined))
+        cache.write(self.name, self.bitcode_key, bitcode)
         return bitcode
 
 
@@ -86,7 +90,7 @@ class _Entry(_Kernel):
 
     @functools.cached_property
     def compiled(self) -> Any:
-        _load([self])
+        _prepare([self])
         assert self.machine_code
         return self.machine_code.entry_point(self.function, self.symbol, self.signature)
 
@@ -94,7 +98,7 @@ class _Entry(_Kernel):
     __call__ = property(operator.attrgetter("compiled"))
 
 
-def _load(entries: Iterable[_Entry]) -> None:
+def _prepare(entries: Iterable[_Entry]) -> None:
     """Gives the entries their machine code. Those that the cache lacks are compiled into one object file.
 
     The kernels that they share are then optimised once. For each entry, the cache notes the file that has it.
@@ -103,33 +107,37 @@ def _load(entries: Iterable[_Entry]) -> None:
     read_object_file = functools.cache(lambda key: cache.read("code", [key]))
     for each in entries:
         if not each.machine_code:
-            key = cache.read(each.function.__name__, [each.symbol.encode()])
+            key = cache.read(each.name, [each.symbol.encode()])
             if key and (object_file := read_object_file(key)):
-                each.machine_code = _machine_code(object_file)
+                each.machine_code = load(object_file)
             else:
                 missing.append(each)
     if not missing:
         return
     key = " ".join(sorted(each.symbol for each in missing)).encode()
     for each in missing:
-        cache.write(each.function.__name__, [each.symbol.encode()], key)
-    object_file = cache.cached("code", [key], lambda: _compile(missing), _notify_compiling)
+        cache.write(each.name, [each.symbol.encode()], key)
+    with show_compile_progress() as progress:
+        object_file = cache.cached("code", [key], lambda: _compile(missing, progress))
     for each in missing:
-        each.machine_code = _machine_code(object_file)
+        each.machine_code = load(object_file)
 
 
-_machine_code = functools.cache(MachineCode)
-
-
-def _compile(entries: list[_Entry]) -> bytes:
-    kernels = {each.symbol: each for each in dependencies(*entries) if isinstance(each, _Kernel)}
-    modules = []
+def _compile(entries: list[_Entry], progress: CompileProgress) -> bytes:
+    kernels = {each.symbol: each for each in dependencies(*entries) if isinstance(each, _Kernel)}.values()
+    bitcode = {each: cache.read(each.name, each.bitcode_key) for each in kernels}
+    missing = [each for each in kernels if bitcode[each] is None]
+    logging.getLogger(__name__).debug("Compiling %d of %d kernels", len(missing), len(kernels))
+    linking = sum(each.size for each in kernels) * _LINKING_SECONDS
+    progress.begin(sum(each.size for each in missing) * _LOWERING_SECONDS + linking)
     with _collecting_by_hand():
-        for each in kernels.values():
-            modules.append(each.bitcode())
+        for each in missing:
+            progress.next_step(each.size * _LOWERING_SECONDS)
+            bitcode[each] = each.compile()
             gc.collect(0)
-        modules += [compile_wrapper(each.function, each.symbol, each.signature) for each in entries]
-    return link(modules, [each.symbol for each in entries])
+        progress.next_step(linking)
+        wrappers = [compile_wrapper(each.function, each.symbol, each.signature) for each in entries]
+    return link([*filter(None, bitcode.values()), *wrappers], [each.symbol for each in entries])
 
 
 @contextlib.contextmanager
@@ -185,22 +193,6 @@ def compile_all(*, rare: bool, also: Iterable[object] = ()) -> None:
     """
     chosen = [*_entries, *(_rare_entries if rare else ()), *also]
     entries = dict.fromkeys(each for each in chosen if isinstance(each, _Entry))
-    _load(entries)
+    _prepare(entries)
     for each in entries:
         each.compiled  # noqa: B018
-
-
-def _notify_compiling() -> None:
-    while _on_compile:
-        _on_compile.pop()()
-
-
-@contextlib.contextmanager
-def on_compile(callback: Callable[[], object]) -> Iterator[None]:
-    """Calls back once if an entry is missing from the cache, whichever process then compiles it."""
-    _on_compile.append(callback)
-    try:
-        yield
-    finally:
-        with contextlib.suppress(ValueError):  # it has been called
-            _on_compile.remove(callback)

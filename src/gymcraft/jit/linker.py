@@ -23,6 +23,8 @@ from gymcraft.jit.structs import class_symbols
 
 _LINKED_AT_ONCE = 16
 
+loaded: dict[bytes, "MachineCode"] = {}  # by object file
+
 
 def link(modules: Sequence[bytes], entries: Sequence[str]) -> bytes:
     """An object file that exports the wrappers of the entries with these symbols."""
@@ -62,15 +64,24 @@ class MachineCode:
             self.engine.finalize_object()
         self._environment = Environment({})
 
+    def address_of(self, symbol: str) -> int:
+        return int(self.engine.get_function_address(symbol))
+
     def entry_point(self, function: Callable[..., Any], symbol: str, signature: Any) -> Any:
         """A built-in function, which skips Numba's slow dispatch on argument types."""
         with global_compiler_lock:
             variables = {environment_symbol(symbol): self._environment, **class_symbols(signature.args)}
             for name, value in variables.items():
                 self._generator.set_env(name, value)
-            address = self.engine.get_function_address(_wrapper_symbol(symbol))
+            address = self.address_of(_wrapper_symbol(symbol))
         module = sys.modules[__name__]
         return _dynfunc.make_function(module, function.__name__, "", address, self._environment, self)
+
+
+def load(object_file: bytes) -> MachineCode:
+    if object_file not in loaded:
+        loaded[object_file] = MachineCode(object_file)
+    return loaded[object_file]
 
 
 def _wrapper_symbol(symbol: str) -> str:

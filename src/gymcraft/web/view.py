@@ -20,6 +20,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from gymcraft.sandbox import Sandbox
 from gymcraft.sandbox._player import FirstPersonView
 from gymcraft.sandbox._player_controller import Controls, MovementKey
+from gymcraft.util.compile_progress import compile_fraction
 from gymcraft.util.errors import GymCraftError
 from gymcraft.web.change_notifier import run_until_disconnect
 from gymcraft.world.render.hud import icon_of
@@ -76,12 +77,13 @@ class _Viewer:
     def __init__(self, socket: WebSocket, source: FrameSource, controls: Controls | None) -> None:
         self._socket, self._source, self._controls = socket, source, controls
         self._wanted, self._input_arrived = asyncio.Event(), asyncio.Event()
+        self._has_drawn = False
         self._window, self._holds_keys, self._last_input_at = (16, 9), False, -math.inf
         self._renderer, self._resolution = LiveRenderer(), _AdaptiveResolution()
 
     async def serve(self) -> None:
         try:
-            await run_until_disconnect(self._listen(), self._send_frames())
+            await run_until_disconnect(self._listen(), self._send_frames(), self._send_progress())
         finally:
             if self._controls and self._holds_keys:
                 self._controls.hold(frozenset())
@@ -120,10 +122,19 @@ class _Viewer:
                 await self._socket.send_json(hud)
             if picture != last_picture:
                 self._wanted.clear()
+                self._has_drawn = True
                 await self._socket.send_bytes(picture)
             if (hud, picture) != (last_hud, last_picture):
                 last_hud, last_picture, changed_at = hud, picture, began
             await self._throttle(began, changed_at)
+
+    async def _send_progress(self) -> None:
+        """Until the first frame, which may have to wait for the compiler."""
+        while not self._has_drawn:
+            if (fraction := compile_fraction()) is not None:
+                await self._socket.send_json({"compiled": fraction})
+            await asyncio.sleep(_IDLE_INTERVAL)
+        await asyncio.Future()  # a loop that ends would close the socket
 
     async def _throttle(self, began: float, changed_at: float) -> None:
         await asyncio.sleep(began + _CONTROLLED_INTERVAL - time.monotonic())

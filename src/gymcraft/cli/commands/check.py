@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from gymcraft.cli.options.common import TASK_HELP, OptionsFlag
-from gymcraft.cli.terminal.output import compile_notice
 from gymcraft.util.text import escape_controls
 
 
@@ -19,7 +18,7 @@ def check(
     from gymcraft.tasks.registry import find_task
 
     task = find_task(name)
-    with compile_notice(), warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default", UserWarning)
         problems = check_task(task, read_options(task, options or []))
     lines = [*problems, *dict.fromkeys(f"warning: {each.message}" for each in caught)]

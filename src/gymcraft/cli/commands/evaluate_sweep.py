@@ -16,7 +16,7 @@ from rich.console import Console
 from gymcraft.cli.options.agents import read_agent_spec, refuse_unused_llm_flags, with_others
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
-from gymcraft.cli.terminal.output import compile_notice, print_error, print_json
+from gymcraft.cli.terminal.output import print_error, print_json
 from gymcraft.protocol.arguments import INT32_MAX
 from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec, agent_label, normalize_agent_name
@@ -104,8 +104,7 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
     jobs = list(sweep.jobs())
     with open_folder(out) as folder:
         report_file(out)
-        with compile_notice():
-            config = sweep.config()
+        config = sweep.config()
         missing = [job for job in jobs if job.key not in folder.rows]
         conflict = folder.result_of_other_rules(job.key for job in missing)
         if conflict or (not missing and folder.rules_versions != [RULES_VERSION]):

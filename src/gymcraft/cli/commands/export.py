@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
-from gymcraft.cli.terminal.output import compile_notice, print_text
+from gymcraft.cli.terminal.output import print_text
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 
@@ -67,8 +67,7 @@ def export(
             episode = "won episode" if only_successes else "episode"
             raise BadInputError(f"there is no {episode} with a step among these traces")
 
-    with compile_notice():
-        output.save(lines())
+    output.save(lines())
     print_text(f"Wrote {pluralize(written, 'conversation')} of {pluralize(len(files), 'trace')} to {out}")
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from gymcraft.cli.options import common as flags
-from gymcraft.cli.terminal.output import compile_notice, print_json, print_text
+from gymcraft.cli.terminal.output import print_json, print_text
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 if TYPE_CHECKING:
@@ -43,12 +43,11 @@ def replay(
         page = ReplayPage(html, trace)
     with _page_on_failure(page, html):
         task = task_of_trace(trace.setup, source)
-    with compile_notice():
-        camera, watchers = set_up_camera(task, gif, view) if gif or html else (None, [])
-        if camera and page:
-            watchers.append(page.watcher(camera, task.prompt))
-        with _page_on_failure(page, html):
-            result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
+    camera, watchers = set_up_camera(task, gif, view) if gif or html else (None, [])
+    if camera and page:
+        watchers.append(page.watcher(camera, task.prompt))
+    with _page_on_failure(page, html):
+        result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
     if page:
         page.write()
     is_older = has_older_rules(trace.setup)

@@ -19,7 +19,7 @@ from gymcraft.cli.options.environments import (
 from gymcraft.cli.options.key_values import read_options
 from gymcraft.cli.options.page import open_browser
 from gymcraft.cli.terminal.episode_view import EpisodeView
-from gymcraft.cli.terminal.output import compile_notice, print_json, print_text
+from gymcraft.cli.terminal.output import print_json, print_text
 from gymcraft.cli.terminal.screen import Screen
 from gymcraft.protocol.env import ProtocolEnv
 from gymcraft.runs import Result, Setup, TraceWriter, read_trace
@@ -163,7 +163,6 @@ def _open_env_and_watchers(
             [stack.enter_context(TraceWriter(run_options.trace))] if run_options.trace else []
         )
         if run_options.gif or (watch and run_options.connect is None):
-            stack.enter_context(compile_notice())
             camera, recorders = set_up_camera(task, run_options.gif, run_options.view, is_live=bool(watch))
             if watch:
                 watch.attach_camera(camera)

@@ -6,8 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gymcraft.cli.terminal.output import compile_notice
-
 
 def serve(
     tasks: Annotated[
@@ -34,18 +32,17 @@ def serve(
     from gymcraft.env_server.server import EnvServer
 
     with ExitStack() as stack:
-        with compile_notice():
-            server = stack.enter_context(
-                EnvServer(
-                    tasks,
-                    copies=copies,
-                    host=host,
-                    port=port,
-                    realtime=realtime,
-                    agents=agents,
-                    patience=wait,
-                )
+        server = stack.enter_context(
+            EnvServer(
+                tasks,
+                copies=copies,
+                host=host,
+                port=port,
+                realtime=realtime,
+                agents=agents,
+                patience=wait,
             )
+        )
         if as_json:
             envs = [env._asdict() for env in server.envs]
             lines = [json.dumps({"address": server.address, "envs": envs})]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import gymcraft
 from gymcraft.cli.options.common import ADDRESS
-from gymcraft.cli.terminal.output import compile_notice
 from gymcraft.tasks import Task
 from gymcraft.tasks.registry import find_task
 from gymcraft.util.errors import BadInputError
@@ -30,7 +29,7 @@ def open_env(
 ) -> Iterator[gymcraft.ProtocolEnv]:
     """The server's environment, which must play `task`; or with no UUID, `task` in this process."""
     if uuid is None:
-        with compile_notice(), gymcraft.make(task) as env:
+        with gymcraft.make(task) as env:
             yield env
         return
     with gymcraft.GymCraftEnv(uuid.strip(), ADDRESS if address is None else address) as env:

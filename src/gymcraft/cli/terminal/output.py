@@ -5,8 +5,6 @@ import json
 import logging
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NoReturn
 
 from gymcraft.util.text import escape_controls
@@ -53,13 +51,3 @@ class Terminated(KeyboardInterrupt):
 def raise_interrupt(number: int, _frame: object = None) -> NoReturn:
     """Treats SIGTERM and a closed terminal like Ctrl-C, so that the program shuts down cleanly."""
     raise KeyboardInterrupt if number == signal.SIGINT else Terminated
-
-
-@contextmanager
-def compile_notice() -> Iterator[None]:
-    """Explains the wait, if kernels turn out to need compiling."""
-    from gymcraft.jit.decorators import on_compile
-
-    notice = "Compiling the engine. Each part takes about a minute, once."
-    with on_compile(lambda: print(notice, file=sys.stderr, flush=True)):
-        yield

@@ -9,15 +9,16 @@ import { addWords, labelled, words } from "./words.js";
 addWords({
   viewLabel: ["The world, through the player's eyes", "玩家视角中的世界"],
   viewLoading: ["Drawing the world…", "正在绘制世界…"],
-  viewFirstTime: ["The first time can take a minute.", "首次启动可能需要一分钟。"],
+  viewCompiling: ["Compiling the engine (only once)", "正在编译引擎（只需一次）"],
 });
 
 export function mountView(element, { readOnly = false } = {}) {
   const canvas = labelled(el("canvas", { role: "img" }), "aria-label", "viewLabel");
   const pen = canvas.getContext("2d", { alpha: false });
-  const waiting = ["viewLoading", "viewFirstTime"].map((key) => el("p", {}, words(key)));
+  const progress = el("progress");
+  const compiling = el("label", { hidden: true }, words("viewCompiling"), progress);
   element.classList.add("view");
-  element.append(canvas, el("div", { class: "view-loading" }, waiting));
+  element.append(canvas, el("div", { class: "view-loading" }, el("p", {}, words("viewLoading")), compiling));
   const hud = mountHud(element);
   let frames = 0;
   let drawing = Promise.resolve();
@@ -39,10 +40,16 @@ export function mountView(element, { readOnly = false } = {}) {
     element.dataset.frames = ++frames;
   }
 
+  function showProgress(fraction) {
+    compiling.hidden = false;
+    progress.value = fraction;
+  }
+
   const link = connect("/view", {
     open: ask,
     message(data) {
       if (data instanceof Blob) drawing = drawing.then(() => draw(data)).catch(console.error);
+      else if ("compiled" in data) showProgress(data.compiled);
       else hud.show(data);
     },
     close: () => controls?.letGo(),
