@@ -20,7 +20,7 @@ def factor() -> int:
 def times(number: int) -> int:
     return factor() * number
 
-logging.basicConfig(stream=sys.stdout, format="compiling")
+logging.basicConfig(stream=sys.stdout, format="%(message).9s")
 logging.getLogger("gymcraft.jit").setLevel(logging.DEBUG)
 print(times(7))
 """
@@ -67,9 +67,9 @@ def test_machine_code_goes_by_its_source_and_not_by_its_place(tmp_path):
         (tmp_path / name).write_text(PROGRAM.format(factor), encoding="utf-8")
         return subprocess.check_output([sys.executable, tmp_path / name], text=True).split()
 
-    assert run("one.py", 2) == ["compiling", "14"]
+    assert run("one.py", 2) == ["Compiling", "14"]
     assert run("moved.py", 2) == ["14"]
-    assert run("one.py", 3) == ["compiling", "21"]
+    assert run("one.py", 3) == ["Compiling", "21"]
 
 
 def age(folder, days):

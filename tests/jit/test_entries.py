@@ -21,7 +21,7 @@ class Row(Record):
 def read(row: Row, index: int) -> int:
     return row.cells[index]
 
-logging.basicConfig(stream=sys.stdout, format="compiling")
+logging.basicConfig(stream=sys.stdout, format="%(message).9s")
 logging.getLogger("gymcraft.jit").setLevel(logging.DEBUG)
 for arguments in ((Row(), 3), (Row(), 4), (Row(), -1), (bytearray(16), 0)):
     try:
@@ -71,5 +71,5 @@ def test_types_and_bounds_are_checked_by_compiled_and_by_cached_code(tmp_path):
     command = [sys.executable, tmp_path / "program.py"]
     variables = {**os.environ, "GYMCRAFT_CACHE": str(tmp_path), "NUMBA_BOUNDSCHECK": "1"}
     results = ["0", "IndexError", "IndexError", "TypeError"]
-    assert subprocess.check_output(command, env=variables, text=True).split() == ["compiling", *results]
+    assert subprocess.check_output(command, env=variables, text=True).split() == ["Compiling", *results]
     assert subprocess.check_output(command, env=variables, text=True).split() == results

@@ -150,6 +150,8 @@ def changed(value):
         return other
     if isinstance(value, tuple):
         return (*value[:-1], changed(value[-1]))
+    if isinstance(value, np.ndarray):
+        return np.where(np.arange(value.size).reshape(value.shape) == value.size - 1, value == 0, value)
     assert isinstance(value, int | float | np.number), f"check that the key covers {value!r}"
     return type(value)(0 if value else 1)
 

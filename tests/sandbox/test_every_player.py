@@ -279,7 +279,7 @@ from gymcraft.sandbox import Sandbox
 from gymcraft.sandbox._player import FirstPersonView
 
 with Sandbox(sys.argv[1], port=0, seed=1, size=32, realtime=False) as box:
-    decorators._prepare = None  # loading or compiling a kernel now fails
+    decorators.machine_code_of = None  # loading or compiling a kernel now fails
     alex = box.join("Alex")
     for command in sys.argv[2:]:
         assert box.run(command).ok, command

@@ -23,18 +23,15 @@ _LITERALS = (int, float, complex, str, bytes, frozenset, range, slice, enum.Enum
 
 
 def fingerprint(kernel: Any) -> bytes:
-    return "\n".join(_describe_definition(each)[0] for each in dependencies(kernel)).encode()
-
-
-def dependencies(*kernels: Any) -> list[Any]:
-    """These kernels, and every kernel and record class that they reach."""
-    found, seen = list(kernels), set(kernels)
-    for definition in found:  # which grows meanwhile
-        for reference in _describe_definition(definition)[1]:
+    descriptions, pending, seen = [], [kernel], {kernel}
+    while pending:
+        description, references = _describe_definition(pending.pop())
+        descriptions.append(description)
+        for reference in references:
             if reference not in seen:
                 seen.add(reference)
-                found.append(reference)
-    return found
+                pending.append(reference)
+    return "\n".join(descriptions).encode()
 
 
 @functools.cache

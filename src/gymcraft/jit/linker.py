@@ -26,12 +26,13 @@ _LINKED_AT_ONCE = 16
 loaded: dict[bytes, "MachineCode"] = {}  # by object file
 
 
-def link(modules: Sequence[bytes], entries: Sequence[str]) -> bytes:
-    """An object file that exports the wrappers of the entries with these symbols."""
-    exported = set(map(_wrapper_symbol, entries))
+def link(modules: Sequence[bytes], exported: set[str]) -> bytes:
+    """Returns an object file."""
     with global_compiler_lock, binding.create_context() as context, _merge(modules, context) as module:
         # With internal linkage LLVM inlines more and drops Numba's error codes, which is a fifth faster.
         for function in module.functions:
+            if function.is_declaration and function.name.startswith("_ZN"):  # loading would end the process
+                raise TypeError(f"{function.name} is called, but not by a global name")
             if not function.is_declaration and function.name not in exported:
                 function.linkage = binding.Linkage.internal
         generator = cpu_target.target_context.codegen()
@@ -73,7 +74,7 @@ class MachineCode:
             variables = {environment_symbol(symbol): self._environment, **class_symbols(signature.args)}
             for name, value in variables.items():
                 self._generator.set_env(name, value)
-            address = self.address_of(_wrapper_symbol(symbol))
+            address = self.address_of(wrapper_symbol(symbol))
         module = sys.modules[__name__]
         return _dynfunc.make_function(module, function.__name__, "", address, self._environment, self)
 
@@ -84,7 +85,7 @@ def load(object_file: bytes) -> MachineCode:
     return loaded[object_file]
 
 
-def _wrapper_symbol(symbol: str) -> str:
+def wrapper_symbol(symbol: str) -> str:
     return str(itanium_mangler.prepend_namespace(symbol, ns="cpython"))
 
 
