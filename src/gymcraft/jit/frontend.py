@@ -37,7 +37,7 @@ def infer_types(function: Callable[..., Any], signature: Any) -> TypedFunction:
 
 def _translate(function: Callable[..., Any]) -> Any:
     identity = bytecode.FunctionIdentity.from_function(function)
-    ir = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    ir = _Interpreter(identity).interpret(bytecode.ByteCode(identity))
     ir.generator_info = None
     ir.blocks = transforms.canonicalize_cfg(ir.blocks)
     rewrite = RewriteConstGetitems()  # a tuple of mixed types can only be indexed by a constant
@@ -47,6 +47,12 @@ def _translate(function: Callable[..., Any]) -> Any:
     ir = ssa.reconstruct_ssa(ir)
     ir._definitions = ir_utils.build_definitions(ir.blocks)
     return ir
+
+
+class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
+    def post_process(self, peepholes: Any, ir: Any) -> Any:
+        """Of Numba's rewrites of bytecode patterns, kernels need only that of `*arguments`."""
+        return interpreter.peep_hole_list_to_tuple(ir)
 
 
 class _Constraints(typeinfer.ConstraintNetwork):  # type: ignore[misc]

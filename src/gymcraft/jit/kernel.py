@@ -45,7 +45,8 @@ class Kernel:
 
     @functools.cached_property
     def callees(self) -> list["Kernel"]:
-        return list(dict.fromkeys(each for each in _values_read(self.function) if isinstance(each, Kernel)))
+        """Once for each call site."""
+        return [each for each in _values_read(self.function) if isinstance(each, Kernel)]
 
     @functools.cached_property
     def size(self) -> int:
@@ -59,15 +60,19 @@ def _typeof(value: Kernel, context: Any) -> Any:
 
 
 def _values_read(function: Callable[..., Any]) -> Iterator[Any]:
-    """Its closure, its globals, and the attributes that it reads from modules."""
-    yield from (cell.cell_contents for cell in function.__closure__ or ())
+    """What each instruction reads from the globals, the closure or a module."""
+    closure = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     value = None
     for instruction in dis.get_instructions(function):
         if instruction.opname == "LOAD_GLOBAL":
             value = function.__globals__.get(instruction.argval)
+        elif instruction.opname == "LOAD_DEREF":
+            value = closure[instruction.argval].cell_contents
         elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType):
             value = getattr(value, instruction.argval, None)
-        elif instruction.opname != "EXTENDED_ARG":
+        elif instruction.opname == "EXTENDED_ARG":
+            continue
+        else:
             value = None
         yield value
 
