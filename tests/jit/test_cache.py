@@ -120,7 +120,7 @@ def shared() -> int:
 
 @entry
 def first() -> int:
-    return shared() + 1
+    return shared() + shared() - 1  # twice, or it would be compiled in the form for a single call site
 
 @entry
 def second() -> int:

@@ -5,7 +5,6 @@ together go into one object file, so that LLVM optimises the kernels that they s
 cache notes the key of the object file that has it.
 """
 
-import functools
 import gc
 import logging
 from collections.abc import Iterator, Sequence
@@ -22,9 +21,10 @@ _SECONDS_PER_INSTRUCTION = 2e-4  # of bytecode, in Numba and again in LLVM: an e
 
 
 def machine_code_of(entries: Sequence[Kernel]) -> dict[Kernel, MachineCode]:
-    read_object_file = functools.cache(lambda key: key and cache.read("code", [key]))
-    files = {each: read_object_file(cache.read(each.name, _key(each, "object file"))) for each in entries}
-    if missing := [each for each in entries if not files[each]]:
+    keys = {each: cache.read(each.name, _key(each, "object file")) for each in entries}
+    found = {key: cache.read("code", [key]) for key in set(keys.values()) if key}
+    files = {each: file for each, key in keys.items() if key and (file := found[key])}
+    if missing := [each for each in entries if each not in files]:
         key = " ".join(sorted(each.symbol for each in missing)).encode()
         for each in missing:
             cache.write(each.name, _key(each, "object file"), key)
