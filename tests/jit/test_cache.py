@@ -149,4 +149,4 @@ def test_entries_share_their_kernels_and_are_found_however_they_were_compiled(tm
     assert run("third()", "first()", "second()") == ["5", "3", "4"]
     for file in folder.glob("code-*.bin"):
         file.unlink()
-    assert run("third()") == ["Compiling 0 of 2 kernels", "5"]
+    assert run("first()") == ["Compiling 0 of 2 kernels", "3"]
