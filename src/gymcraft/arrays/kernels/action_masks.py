@@ -2,13 +2,13 @@
 
 import math
 
-from gymcraft.arrays.kernels.actions import AT_STATION, BY_HAND, NO_STATION, slot_with, try_recipe
+from gymcraft.arrays.kernels.actions import slot_with, try_smelting
 from gymcraft.arrays.kernels.records import (
     ATTACK_ACTION,
     ITEM,
-    RECIPE,
     EpisodeRow,
     Holdings,
+    RecipeEntry,
     StationSearch,
     VocabularyTables,
     WorldBatch,
@@ -18,11 +18,14 @@ from gymcraft.jit.structs import same_bytes
 from gymcraft.jit.words import copy_bytes
 from gymcraft.world.blocks.get_block import block_of, cell_index
 from gymcraft.world.blocks.palette import state_in
-from gymcraft.world.entities.lifecycle import BLOCK_REACH
+from gymcraft.world.entities.lifecycle import BLOCK_REACH, is_full
 from gymcraft.world.inventory.stacks import is_armor_slot
+from gymcraft.world.player.recipe_book import has_ingredients, has_table, needs_table
 from gymcraft.world.state.records import MAIN_HAND, NONE, Container, Entity, World
 from gymcraft.world.tables.schema import AIR, STORAGE
 
+# What an agent needs for a recipe, besides what it has.
+_INGREDIENTS, _NOTHING, _TABLE, _FURNACE = range(4)
 _SEARCH_MARGIN = 2  # cells
 _SEARCH_RADIUS = math.ceil(BLOCK_REACH) + _SEARCH_MARGIN
 
@@ -48,65 +51,89 @@ def _count_items(vocab: VocabularyTables, inventory: Container, holdings: Holdin
 
 
 @kernel
-def _has_station(w: World, x: int, y: int, z: int) -> bool:
-    """Whether there is a crafting table or a furnace in the cube around a cell."""
-    tables, area = w.tables, w.header.area
-    low, high = max(y - _SEARCH_RADIUS, area.y), min(y + _SEARCH_RADIUS + 1, area.y + area.size_y)
-    for dx in range(-_SEARCH_RADIUS, _SEARCH_RADIUS + 1):
-        for dz in range(-_SEARCH_RADIUS, _SEARCH_RADIUS + 1):
-            bottom, last = cell_index(w, x + dx, low, z + dz), AIR
-            for up in range(high - low if bottom != NONE else 0):
-                state = state_in(w, bottom + up)
-                if state != last and (
-                    state == tables.ids.crafting_table or block_of(w, state).container != STORAGE
-                ):
-                    return True
-                last = state
-    return False
+def _mask_items(vocab: VocabularyTables, inventory: Container, holdings: Holdings) -> None:
+    """Writes the mask up to recipe 0, which is none. The recipes come last in both action sets."""
+    first_recipe = vocab.mask_size - vocab.recipe_count
+    first_item = first_recipe - vocab.item_count
+    for at in range(first_recipe + 1):
+        if vocab.discrete:
+            item = vocab.actions[at].parts[ITEM]
+        else:
+            item = at - first_item if first_item <= at < first_recipe else 0
+        has_any = holdings.item_counts[item] != 0
+        holdings.action_mask[at] = item == 0 or (has_any and slot_with(vocab, inventory, item) != NONE)
 
 
 @kernel
-def _may_reach_station(w: World, e: Entity, search: StationSearch) -> bool:
+def _need_of(w: World, inventory: Container, vocab: VocabularyTables, recipe: RecipeEntry) -> int:
+    need = _INGREDIENTS
+    for index in range(recipe.variants.start, recipe.variants.stop):
+        variant = vocab.variants[index]
+        if recipe.smelts:
+            for slot in range(inventory.size):
+                if inventory.slots[slot].item == variant:
+                    return _FURNACE
+        elif not is_full(w) and has_ingredients(w, inventory, w.tables.recipes[variant]):
+            if not needs_table(w.tables.recipes[variant]):
+                return _NOTHING
+            need = _TABLE
+    return need
+
+
+@kernel
+def _search_stations(w: World, e: Entity, search: StationSearch) -> None:
     """Searches further than the agent can reach, so that the answer holds while it moves a little."""
     x, y, z = math.floor(e.x), math.floor(e.y + e.eye_height), math.floor(e.z)
     moved = max(abs(x - search.x), abs(y - search.y), abs(z - search.z))
-    if not search.is_done or moved > _SEARCH_MARGIN or search.block_changes != w.header.block_changes:
-        search.x, search.y, search.z, search.block_changes = x, y, z, w.header.block_changes
-        search.is_done, search.has_found = True, _has_station(w, x, y, z)
-    return search.has_found
+    if search.is_done and moved <= _SEARCH_MARGIN and search.block_changes == w.header.block_changes:
+        return
+    search.is_done, search.has_table, search.has_furnace = True, False, False
+    search.x, search.y, search.z, search.block_changes = x, y, z, w.header.block_changes
+    area, last = w.header.area, AIR
+    low, high = max(y - _SEARCH_RADIUS, area.y), min(y + _SEARCH_RADIUS + 1, area.y + area.size_y)
+    for dx in range(-_SEARCH_RADIUS, _SEARCH_RADIUS + 1):
+        for dz in range(-_SEARCH_RADIUS, _SEARCH_RADIUS + 1):
+            bottom = cell_index(w, x + dx, low, z + dz)
+            for up in range(high - low if bottom != NONE else 0):
+                state = state_in(w, bottom + up)
+                if state != last:
+                    search.has_table |= state == w.tables.ids.crafting_table
+                    search.has_furnace |= block_of(w, state).container != STORAGE
+                    last = state
 
 
 @kernel
-def _allows(episode: EpisodeRow, vocab: VocabularyTables, item: int, recipe: int) -> bool:
-    w, e, seen = episode.world, episode.body, episode.seen
-    if recipe == 0:
-        has_any = episode.holdings.item_counts[item] != 0
-        return item == 0 or (has_any and slot_with(vocab, w.containers[e.inventory], item) != NONE)
-    outcome = try_recipe(w, e, vocab, vocab.recipes[recipe], False)
-    seen.needs_station |= outcome in (NO_STATION, AT_STATION)
-    seen.at_station |= outcome == AT_STATION
-    return outcome >= BY_HAND
+def _mask_recipes(episode: EpisodeRow, vocab: VocabularyTables) -> None:
+    w, e, holdings, stations = episode.world, episode.body, episode.holdings, episode.seen.stations
+    at_table, at_furnace = False, False
+    if episode.seen.needs_station:
+        _search_stations(w, e, stations)
+        at_table, at_furnace = stations.has_table and has_table(w, e), stations.has_furnace
+    for number in range(1, vocab.recipe_count):
+        need = holdings.needs[number]
+        is_possible = need == _NOTHING or (need == _TABLE and at_table)
+        if need == _FURNACE and at_furnace:
+            is_possible = try_smelting(w, e, vocab, vocab.recipes[number], False)
+        holdings.action_mask[vocab.mask_size - vocab.recipe_count + number] = is_possible
 
 
 @kernel
 def _update_holdings(episode: EpisodeRow, vocab: VocabularyTables) -> None:
-    w, e, seen, mask = episode.world, episode.body, episode.seen, episode.holdings.action_mask
+    w, seen, holdings = episode.world, episode.seen, episode.holdings
     changed, seen.new_slots = seen.new_slots or not seen.valid, False
     if changed:
-        _count_items(vocab, w.containers[e.inventory], episode.holdings)
-    if changed or seen.at_station or (seen.needs_station and _may_reach_station(w, e, seen.stations)):
-        seen.needs_station, seen.at_station = False, False
-        first_recipe = vocab.mask_size - vocab.recipe_count
-        first_item = first_recipe - vocab.item_count
-        for at in range(0 if changed else first_recipe + 1, vocab.mask_size):
-            if vocab.discrete:
-                item, recipe = vocab.actions[at].parts[ITEM], vocab.actions[at].parts[RECIPE]
-            else:
-                item, recipe = max(0, at - first_item) * (at < first_recipe), max(0, at - first_recipe)
-            mask[at] = _allows(episode, vocab, item, recipe)
+        inventory = w.containers[episode.body.inventory]
+        _count_items(vocab, inventory, holdings)
+        _mask_items(vocab, inventory, holdings)
+        seen.needs_station = False
+        for number in range(1, vocab.recipe_count):
+            holdings.needs[number] = _need_of(w, inventory, vocab, vocab.recipes[number])
+            seen.needs_station |= holdings.needs[number] >= _TABLE
+    if changed or seen.needs_station:
+        _mask_recipes(episode, vocab)
     if vocab.discrete:
         can_dig = seen.aim.state != AIR and block_of(w, seen.aim.state).hardness >= 0
-        mask[ATTACK_ACTION] = can_dig or seen.aim.mob != NONE
+        holdings.action_mask[ATTACK_ACTION] = can_dig or seen.aim.mob != NONE
 
 
 @kernel

@@ -48,7 +48,6 @@ from gymcraft.world.state.records import (
 )
 from gymcraft.world.tables.schema import AIR
 
-CANNOT, NO_STATION, BY_HAND, AT_STATION = range(4)
 _PRESSED = (0.0, 1.0, -1.0)
 
 
@@ -62,26 +61,24 @@ def slot_with(vocab: VocabularyTables, inventory: Container, item: int) -> int:
 
 
 @kernel
-def try_recipe(w: World, e: Entity, vocab: VocabularyTables, recipe: RecipeEntry, for_real: bool) -> int:
-    """Crafts or smelts by the first variant that is possible. Without `for_real` it only checks for one."""
-    outcome = CANNOT
+def try_smelting(w: World, e: Entity, vocab: VocabularyTables, recipe: RecipeEntry, commit: bool) -> bool:
+    """Smelts the first variant that is possible. Without `commit` it only checks for one."""
     inventory = w.containers[e.inventory]
     for index in range(recipe.variants.start, recipe.variants.stop):
-        variant = vocab.variants[index]
-        if recipe.smelts:
-            for slot in range(inventory.size):
-                if inventory.slots[slot].item == variant:
-                    if smelt(w, e, slot, for_real):
-                        return AT_STATION
-                    outcome = NO_STATION
-        elif not is_full(w) and has_ingredients(w, inventory, w.tables.recipes[variant]):
-            row = w.tables.recipes[variant]
-            if not needs_table(row) or (outcome == CANNOT and has_table(w, e)):
-                if for_real:
-                    craft_allotted(w, e, row)
-                return AT_STATION if needs_table(row) else BY_HAND
-            outcome = NO_STATION
-    return outcome
+        for slot in range(inventory.size):
+            if inventory.slots[slot].item == vocab.variants[index] and smelt(w, e, slot, commit):
+                return True
+    return False
+
+
+@kernel
+def _try_crafting(w: World, e: Entity, vocab: VocabularyTables, recipe: RecipeEntry) -> None:
+    """Crafts the first variant that is possible."""
+    for index in range(recipe.variants.start, recipe.variants.stop):
+        row = w.tables.recipes[vocab.variants[index]]
+        if has_ingredients(w, w.containers[e.inventory], row) and (not needs_table(row) or has_table(w, e)):
+            craft_allotted(w, e, row)
+            return
 
 
 @kernel
@@ -98,7 +95,11 @@ def begin_step(episode: EpisodeRow, vocab: VocabularyTables, action: ActionRow) 
     in_mask = vocab.mask_size - vocab.recipe_count + parts[RECIPE]  # recipes come last in both action sets
     if (parts[RECIPE] != 0) & (holdings.action_mask[in_mask] != 0):
         held, may_hold = held_stack(w, e).item, True
-        try_recipe(w, e, vocab, vocab.recipes[parts[RECIPE]], True)
+        recipe = vocab.recipes[parts[RECIPE]]
+        if recipe.smelts:
+            try_smelting(w, e, vocab, recipe, True)
+        elif not is_full(w):
+            _try_crafting(w, e, vocab, recipe)
         if held_stack(w, e).item != held:
             end_action(e, REFUSED)
     slot = MAIN_HAND

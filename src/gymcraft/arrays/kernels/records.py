@@ -120,6 +120,7 @@ class Holdings(Record):
 
     action_mask: Annotated[list[U8], MAX_ACTIONS]
     item_counts: Annotated[list[I16], 256]  # that of air is the number of empty slots
+    needs: Annotated[list[U8], 256]  # by recipe: see action_masks.py
 
 
 @record
@@ -137,7 +138,8 @@ class StationSearch(Record):
     """Where and when crafting tables and furnaces were last looked for."""
 
     is_done: bool
-    has_found: bool
+    has_table: bool
+    has_furnace: bool
     x: int
     y: int
     z: int
@@ -158,7 +160,6 @@ class ObservationRow(Record):
     aim: CrosshairTarget
     health: float
     needs_station: bool  # for a recipe whose ingredients it has
-    at_station: bool  # and one of those was in reach
     new_slots: bool  # since the last observation
     stations: StationSearch
     slots: Annotated[list[Stack], SLOTS]
