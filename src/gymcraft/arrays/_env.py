@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from gymcraft.arrays._agent_row import AgentRow, ArrayObservation
 from gymcraft.arrays._settings import reject_reset_options
 from gymcraft.arrays._spaces import SELF_NAMES
 from gymcraft.arrays._vocabulary import Vocabulary
@@ -15,7 +16,6 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Array
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 20}
-ArrayObservation = dict[str, Any]
 
 
 class ArrayEnvBase:
@@ -51,22 +51,6 @@ class ArrayEnvBase:
         elif not self._has_reset:
             self._worlds.set_seed(index, int(rng.integers(2**31)))
 
-    def _observation(self, row: int) -> ArrayObservation:
-        arrays = self._worlds.observation
-        return {name: array[row].copy() if array.ndim > 1 else array[row] for name, array in arrays.items()}
-
-    def _info(self, row: int) -> dict[str, Any]:
-        worlds, results = self._worlds, self._worlds.results
-        reached = results["milestones"][:, row].tolist()
-        return {
-            "action_mask": results["action_mask"][row].copy(),
-            "milestones": dict(zip(worlds.milestone_names, reached, strict=True)),
-            "success": results["success"].item(row),
-            "failure_reason": worlds.failure_names[results["failure"].item(row)],
-            "ticks": results["ticks"].item(row),
-            "seed": results["seed"].item(row),
-        }
-
 
 def copy_actions(given: Any, target: Array) -> None:
     try:
@@ -89,6 +73,7 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
             raise BadInputError(
                 f"this world has {self._worlds.agents} agents; use gymcraft.parallel_env or make_vec"
             )
+        self._row = AgentRow(self._worlds, 0)
         self.action_space, self.observation_space = self._worlds.action_space, self._worlds.observation_space
         self.render_mode = self._worlds.settings.render_mode
 
@@ -100,16 +85,16 @@ class ArrayEnv(ArrayEnvBase, gymnasium.Env[ArrayObservation, Any]):
         super().reset(seed=None if seed is None else int(seed))
         self._worlds.due[0] = self._has_reset = True
         self._worlds.run(stepping=False)
-        return self._observation(0), self._info(0)
+        return self._row.observation(), self._row.info()
 
     def step(self, action: Any) -> tuple[ArrayObservation, float, bool, bool, dict[str, Any]]:
         self._require_reset()
-        worlds, results = self._worlds, self._worlds.results
-        copy_actions(action, worlds.actions[0, ...])
+        worlds, row = self._worlds, self._row
+        copy_actions(action, row.action)
         worlds.due[0] = False  # only the caller resets a single env
         worlds.run(stepping=True)
-        outcome = results["reward"].item(), results["terminated"].item(), results["truncated"].item()
-        return self._observation(0), *outcome, self._info(0)
+        terminated, truncated = row.result("terminated"), row.result("truncated")
+        return row.observation(), row.result("reward"), terminated, truncated, row.info()
 
     def action_masks(self) -> Array:
         """`info["action_mask"]` as booleans, under the name that sb3-contrib expects."""

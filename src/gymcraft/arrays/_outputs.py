@@ -105,7 +105,7 @@ class OutputWriter:
         observations = self._views.copy() if self._copy else {k: v.view() for k, v in self._views.items()}
         observations.update(zip(self._observed, arrays, strict=False))
         first_info = len(arrays) - len(self._informed)
-        present, reached = self._all_envs.copy(), np.empty_like(self._worlds.results["milestones"])
+        present, reached = self._all_envs.copy(), self._worlds.results["milestones"].copy()
         infos: dict[str, Any] = dict.fromkeys(self._mask_keys, present)
         infos.update(zip(self._informed, arrays[first_info:], strict=False))
         infos["milestones"] = milestones = dict.fromkeys(self._milestone_keys, present)

@@ -1,6 +1,7 @@
 """One world with several agents, by PettingZoo's parallel API. It needs the extra `pettingzoo`."""
 
 import copy
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,10 +9,10 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import MultiDiscrete, Space
 
-from gymcraft.arrays._env import METADATA, ArrayEnvBase, ArrayObservation, copy_actions
+from gymcraft.arrays._agent_row import AgentRow, ArrayObservation
+from gymcraft.arrays._env import METADATA, ArrayEnvBase, copy_actions
 from gymcraft.arrays._settings import reject_reset_options
 from gymcraft.arrays._worlds import Worlds
-from gymcraft.arrays.kernels.step import is_terminated
 from gymcraft.tasks import Task
 from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.tasks.registry import find_task
@@ -48,6 +49,9 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
         # Each agent has spaces of its own, since a space holds the random state for its samples.
         self.observation_spaces = dict.fromkeys(self.possible_agents, worlds.observation_space)
         self.action_spaces = {name: copy.deepcopy(worlds.action_space) for name in self.possible_agents}
+        self._rows = {name: AgentRow(worlds, row) for row, name in enumerate(self.possible_agents)}
+        sizes = worlds.action_space.nvec.tolist() if isinstance(worlds.action_space, MultiDiscrete) else []
+        self._mask_parts = [slice(*ends) for ends in itertools.pairwise([0, *itertools.accumulate(sizes)])]
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -64,27 +68,25 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
         self._worlds.due[0] = self._has_reset = True
         self._worlds.run(stepping=False)
         self.agents = list(self.possible_agents)
-        rows = self._rows()
-        return {name: self._observation(row) for name, row in rows}, {
-            name: self._info(row) for name, row in rows
-        }
+        observations = {name: row.observation() for name, row in self._rows.items()}
+        return observations, {name: self._info(row) for name, row in self._rows.items()}
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[_Observations, dict[str, float], dict[str, bool], dict[str, bool], _Infos]:
         if not self.agents:
             raise ResetNeeded("call reset() first")
-        worlds, results, rows = self._worlds, self._worlds.results, self._rows()
         if not isinstance(actions, Mapping) or not {*self.agents} <= {*actions} <= {*self.possible_agents}:
             raise BadInputError(f"step takes a dict with an action for each of {', '.join(self.agents)}")
+        rows = [(name, self._rows[name]) for name in self.agents]
         for name, row in rows:
-            copy_actions(actions[name], worlds.actions[row, ...])
-        worlds.run(stepping=True)
-        self.agents = [name for name, row in rows if results["active"][row]]
-        terminated = {name: is_terminated(worlds.episodes[row]) for name, row in rows}
+            copy_actions(actions[name], row.action)
+        self._worlds.run(stepping=True)
+        self.agents = [name for name, row in rows if row.result("active")]
+        terminated = {name: name not in self.agents and row.is_terminated() for name, row in rows}
         return (
-            {name: self._observation(row) for name, row in rows},
-            {name: results["reward"].item(row) for name, row in rows},
+            {name: row.observation() for name, row in rows},
+            {name: row.result("reward") for name, row in rows},
             terminated,
             {name: name not in self.agents and not terminated[name] for name, _ in rows},
             {name: self._info(row) for name, row in rows},
@@ -99,12 +101,9 @@ class ArrayParallelEnv(ArrayEnvBase, ParallelEnv):  # type: ignore[misc]
     def close(self) -> None:
         self._worlds.close()
 
-    def _info(self, row: int) -> dict[str, Any]:
+    def _info(self, row: AgentRow) -> dict[str, Any]:
         """The mask is as `sample` takes it: for the full action space, a tuple with one for each part."""
-        info, space = super()._info(row), self._worlds.action_space
-        if isinstance(space, MultiDiscrete):
-            info["action_mask"] = tuple(np.split(info["action_mask"], space.nvec.cumsum()[:-1]))
+        info = row.info()
+        if self._mask_parts:
+            info["action_mask"] = tuple(map(info["action_mask"].__getitem__, self._mask_parts))
         return info
-
-    def _rows(self) -> list[tuple[str, int]]:
-        return [(name, self.possible_agents.index(name)) for name in self.agents]
