@@ -107,8 +107,9 @@ class Contestant:
 
     def finish(self):
         """Ends the process, and notes how much memory it had."""
-        self.megabytes = psutil.Process(self._process.pid).memory_info().rss / 1e6
-        self._process.communicate()
+        self._process.stdin.close()
+        self.megabytes = self._answer()
+        self._process.wait()
 
 
 def _take_turns(name, arguments, options):
@@ -121,6 +122,7 @@ def _take_turns(name, arguments, options):
         started = time.perf_counter()
         excused = sum(call() or 0 for _ in range(int(line)))
         print(time.perf_counter() - started - excused, flush=True)
+    print(psutil.Process().memory_info().rss / 1e6, flush=True)
 
 
 if __name__ == "__main__":
