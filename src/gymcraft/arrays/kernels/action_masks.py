@@ -14,14 +14,13 @@ from gymcraft.arrays.kernels.records import (
     WorldBatch,
 )
 from gymcraft.jit.decorators import kernel
-from gymcraft.jit.structs import same_bytes
-from gymcraft.jit.words import copy_bytes
+from gymcraft.jit.words import WORD_SIZE, copy_bytes, load_word
 from gymcraft.world.blocks.get_block import block_of, cell_index
 from gymcraft.world.blocks.palette import state_in
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, is_full
 from gymcraft.world.inventory.stacks import is_armor_slot
 from gymcraft.world.player.recipe_book import has_ingredients, has_table, needs_table
-from gymcraft.world.state.records import MAIN_HAND, NONE, Container, Entity, World
+from gymcraft.world.state.records import MAIN_HAND, NONE, PLAYER_SLOTS, Container, Entity, World
 from gymcraft.world.tables.schema import AIR, STORAGE
 
 # What an agent needs for a recipe, besides what it has.
@@ -34,7 +33,10 @@ _SEARCH_RADIUS = math.ceil(BLOCK_REACH) + _SEARCH_MARGIN
 def cache_inventory(episode: EpisodeRow) -> bool:
     """Caches the inventory, and returns whether it has changed since the last call."""
     inventory, seen = episode.world.containers[episode.body.inventory], episode.seen
-    if same_bytes(inventory.slots, seen.slots):
+    differences = 0
+    for slot in range(PLAYER_SLOTS):  # a stack is one word, and the loop becomes a few vector instructions
+        differences |= load_word(inventory.slots, slot * WORD_SIZE) ^ load_word(seen.slots, slot * WORD_SIZE)
+    if differences == 0:
         return False
     seen.slots, seen.new_slots = inventory.slots, True
     return True
