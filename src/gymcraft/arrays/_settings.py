@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gymcraft.arrays._seed_cycle import read_seeds
+from gymcraft.arrays.kernels.records import DEFAULT_VIEW_RADIUS
 from gymcraft.tasks import Option, Task
 from gymcraft.tasks.task import VOCABULARY_LISTS
 from gymcraft.util.errors import BadInputError, unknown
@@ -57,7 +58,7 @@ def read_settings(task: Task, given: Mapping[str, Any]) -> ArraySettings:
         Option("ticks_per_step", 1, "", most=1200),
         Option("max_ticks", task.max_ticks, ""),
         Option("dense_reward", False, ""),
-        Option("view_radius", 4, "", most=15),
+        Option("view_radius", DEFAULT_VIEW_RADIUS, "", most=15),
         Option("pixels", False, ""),
         Option("depth", False, ""),
         Option("camera", "first_person", "", clean=one_of("first_person", "overview")),

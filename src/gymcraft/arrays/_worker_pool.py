@@ -14,10 +14,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, NamedTuple
 
-from gymcraft.arrays.kernels.records import Workspace
+from gymcraft.arrays.kernels.records import ActionRow
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import atomic_add, atomic_load
 from gymcraft.jit.structs import I64, POINTER, Record, clear, lazy_zeros, record
+from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.world.state.records import NONE, Scratch
 
 MAX_THREADS = 256
@@ -63,7 +64,7 @@ class Worker(Record):
     index: int
     job: I64  # the number of the job whose kernel it is in
     claim: Claim
-    workspace: Workspace
+    actions: Annotated[list[ActionRow], MAX_AGENTS]  # of the world that it steps
     scratch: Scratch
 
 

@@ -1,7 +1,7 @@
 """Writes the blocks around an agent, rotated in quarter turns so that it always faces the same way."""
 
-from gymcraft.arrays.kernels.records import VIEW_LAYERS, VocabularyTables, WorldBatch
-from gymcraft.jit.decorators import kernel
+from gymcraft.arrays.kernels.records import DEFAULT_VIEW_RADIUS, VIEW_LAYERS, VocabularyTables, WorldBatch
+from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.words import WORD_SIZE, load_word, store_word
 from gymcraft.world.blocks.get_block import cell_index, state_at
 from gymcraft.world.blocks.palette import state_in
@@ -52,22 +52,19 @@ def _cache_columns(batch: WorldBatch, index: int) -> None:
     cache.x, cache.y, cache.z, cache.block_changes = seen.x, base, seen.z, w.header.block_changes
 
 
-@kernel
-def write_blocks(batch: WorldBatch, index: int) -> None:
-    _cache_columns(batch, index)
+@kernel_inlined
+def _rotate_columns(batch: WorldBatch, index: int, radius: int) -> None:
     seen, view, columns = batch.episodes[index].seen, batch.blocks, batch.column_cache
-    radius, ax, az = batch.view_radius, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
-    side = 2 * radius + 1
+    side, ax, az = 2 * radius + 1, AHEAD_X[seen.facing], AHEAD_Z[seen.facing]
     # Offsets into the cache, in bytes.
     to_ahead, to_right = (ax * side + az) * WORD_SIZE, (ax - az * side) * WORD_SIZE
     middle = ((index * side + radius) * side + radius) * WORD_SIZE + seen.y - seen.cache.y
     to = index * side * side * VIEW_LAYERS
     for right in range(-radius, radius + 1):
         start = middle + right * to_right - radius * to_ahead
-        for _ in range(radius):  # a word has a spare byte, which the next column overwrites
+        for _ in range(side - 1):  # a word has a spare byte, which the next column overwrites
             store_word(view, to, load_word(columns, start))
-            store_word(view, to + VIEW_LAYERS, load_word(columns, start + to_ahead))
-            to, start = to + 2 * VIEW_LAYERS, start + 2 * to_ahead
+            to, start = to + VIEW_LAYERS, start + to_ahead
         last = load_word(columns, start)
         if right < radius:
             store_word(view, to, last)
@@ -75,6 +72,15 @@ def write_blocks(batch: WorldBatch, index: int) -> None:
             for up in range(VIEW_LAYERS):
                 view[to + up] = last >> 8 * up
         to += VIEW_LAYERS
+
+
+@kernel
+def write_blocks(batch: WorldBatch, index: int) -> None:
+    _cache_columns(batch, index)
+    if batch.view_radius == DEFAULT_VIEW_RADIUS:  # with a constant, the loops are unrolled
+        _rotate_columns(batch, index, DEFAULT_VIEW_RADIUS)
+    else:
+        _rotate_columns(batch, index, batch.view_radius)
 
 
 @kernel

@@ -10,7 +10,6 @@ from gymcraft.arrays.kernels.records import (
     SIGHT,
     ObservationRow,
     SelfRow,
-    Workspace,
     WorldBatch,
 )
 from gymcraft.jit.decorators import kernel
@@ -56,47 +55,34 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
 
 
 @kernel
-def _squared_distance(a: Entity, b: Entity) -> float:
-    dx, dy, dz = a.x - b.x, a.y - b.y, a.z - b.z
-    return dx * dx + dy * dy + dz * dz
-
-
-@kernel
-def _find_nearest(w: World, e: Entity, workspace: Workspace) -> int:
+def _find_nearest(w: World, e: Entity) -> int:
     """Sorts the entities that the agent sees into `scratch.nearest`, and returns how many there are."""
-    entities, nearest, in_sight, own_id = w.entities, w.scratch.nearest, 0, e.id
-    rows = rows_near(w, row_of(w, e), int(SIGHT))
+    nearest, rows, count = w.scratch.nearest, rows_near(w, row_of(w, e), int(SIGHT)), 0
     place = next_row(rows, 0)
-    while place < w.header.entity_count:  # without a branch inside, which would often be mispredicted
-        other = entities[place]
-        is_near = _squared_distance(other, e) <= SIGHT * SIGHT
-        workspace.in_sight[in_sight] = place
-        in_sight += is_near & (other.id != 0) & (other.id != own_id)
+    while place < w.header.entity_count:
+        other, at = w.entities[place], count
+        dx, dy, dz = other.x - e.x, other.y - e.y, other.z - e.z
+        squared = dx * dx + dy * dy + dz * dz
+        is_hidden = other.id == 0 or (other.player != 0 and (other.id == e.id or other.health <= 0))
+        if squared <= SIGHT * SIGHT and not is_hidden:
+            while at > 0 and nearest[at - 1].priority > squared:
+                nearest[at] = nearest[at - 1]
+                at -= 1
+            nearest[at].priority, nearest[at].node = squared, place
+            count = min(count + 1, SEEN_ENTITIES)
         place = next_row(rows, place + 1)
-    count = 0
-    for number in range(in_sight):
-        place, at = workspace.in_sight[number], count
-        other = entities[place]
-        if other.player and other.health <= 0:
-            continue
-        squared = _squared_distance(other, e)
-        while at > 0 and nearest[at - 1].priority > squared:
-            nearest[at] = nearest[at - 1]
-            at -= 1
-        nearest[at].priority, nearest[at].node = squared, place
-        count = min(count + 1, SEEN_ENTITIES)
     return count
 
 
 @kernel
-def _write_entities(batch: WorldBatch, index: int, workspace: Workspace, sin: float, cos: float) -> None:
+def _write_entities(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
     w, e, vocab = batch.episodes[index].world, batch.episodes[index].body, batch.vocab
     rows, no_item = batch.entities, vocab.items[0]
     for at in range(SEEN_ENTITIES):
         row = rows[index * SEEN_ENTITIES + at]
         clear(row)
         row.kind, row.item = _NO_ENTITY, no_item
-    for at in range(_find_nearest(w, e, workspace)):
+    for at in range(_find_nearest(w, e)):
         row, other = rows[index * SEEN_ENTITIES + at], w.entities[w.scratch.nearest[at].node]
         dx, dy, dz = (other.x - e.x) / SIGHT, (other.y - e.y) / SIGHT, (other.z - e.z) / SIGHT
         row.right, row.ahead, row.up = -dx * cos - dz * sin, dz * cos - dx * sin, dy
@@ -112,17 +98,17 @@ def _write_entities(batch: WorldBatch, index: int, workspace: Workspace, sin: fl
 def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
     episode, first = batch.episodes[index], index * (GOAL_FIELDS + batch.milestone_count)
     w, goal, row = episode.world, episode.goal, batch.goal
+    for at in range(first, first + GOAL_FIELDS + batch.milestone_count):
+        row[at] = 0.0
     if batch.has_target:
         e = episode.body
         dx, dy, dz = goal.target[0] + 0.5 - e.x, goal.target[1] - e.y, goal.target[2] + 0.5 - e.z
         distance = max(1e-9, math.sqrt(dx * dx + dy * dy + dz * dz))
         row[first], row[first + 1] = (-dx * cos - dz * sin) / distance, (dz * cos - dx * sin) / distance
         row[first + 2], row[first + 3] = dy / distance, _clamp(distance / _FAR_TARGET)
-    else:
-        row[first], row[first + 1], row[first + 2], row[first + 3] = 0.0, 0.0, 0.0, 0.0
     row[first + 4] = _clamp(max(w.header.tick / batch.max_ticks, episode.progress.steps / batch.max_steps))
     reached, places = goal.reached, batch.milestone_places
-    for at in range(batch.milestone_count):
+    for at in range(batch.milestone_count if reached else 0):
         row[first + GOAL_FIELDS + at] = reached >> places[at] & 1
     if reached != episode.seen.reached or not episode.seen.valid:
         episode.seen.reached = reached
@@ -133,7 +119,7 @@ def _write_goal(batch: WorldBatch, index: int, sin: float, cos: float) -> None:
 
 
 @kernel
-def observe(batch: WorldBatch, index: int, workspace: Workspace) -> None:
+def observe(batch: WorldBatch, index: int) -> None:
     w, seen = batch.episodes[index].world, batch.episodes[index].seen
     e, row = batch.episodes[index].body, batch.self[index]
     seen.x, seen.y, seen.z = math.floor(e.x), math.floor(e.y), math.floor(e.z)
@@ -146,7 +132,7 @@ def observe(batch: WorldBatch, index: int, workspace: Workspace) -> None:
     sin, cos = sin_cos(e.yaw)
     row.yaw_sin, row.yaw_cos = sin, cos
     _write_self(w, e, seen, row)
-    _write_entities(batch, index, workspace, sin, cos)
+    _write_entities(batch, index, sin, cos)
     _write_goal(batch, index, sin, cos)
     write_holdings(batch, index)
     seen.valid = True

@@ -5,12 +5,12 @@ from typing import Annotated
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
 from gymcraft.tasks.kernels.goals import GoalRows
 from gymcraft.tasks.kernels.scenes import SceneRows
-from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.world.player.mouse import CrosshairTarget
-from gymcraft.world.state.records import MAX_ENTITIES, SLOTS, SPARE_ENTITIES, Entity, Stack, World
+from gymcraft.world.state.records import SLOTS, Entity, Stack, World
 from gymcraft.world.tables.schema import MAX_ITEMS, MAX_STATES, EffectInstance, RowRange
 from gymcraft.world.worldgen import TerrainRows
 
+DEFAULT_VIEW_RADIUS = 4
 VIEW_LAYERS = 7  # of blocks, with the feet in the middle one
 SEEN_ENTITIES, SIGHT = 8, 16.0
 GOAL_FIELDS = 5  # before the milestones: the target's right, ahead, up and distance, and the time used
@@ -27,14 +27,6 @@ ATTACK_ACTION = 11  # its index in the discrete set
 @record
 class ActionRow(Record):
     parts: Annotated[list[I64], PARTS]
-
-
-@record
-class Workspace(Record):
-    """A thread's working space, for the world that it steps."""
-
-    actions: Annotated[list[ActionRow], MAX_AGENTS]
-    in_sight: Annotated[list[int], MAX_ENTITIES + SPARE_ENTITIES]  # indexes of entities
 
 
 @record

@@ -10,7 +10,6 @@ from gymcraft.arrays.kernels.records import (
     NOTHING,
     PARTS,
     EpisodeRow,
-    Workspace,
     WorldBatch,
 )
 from gymcraft.jit.decorators import entry_on_demand, kernel
@@ -57,12 +56,12 @@ def is_terminated(episode: EpisodeRow) -> bool:
 
 
 @kernel
-def _begin_steps(batch: WorldBatch, first: int, workspace: Workspace) -> None:
-    """Reads the agents' actions into `workspace.actions`, and applies what happens once a step."""
+def _begin_steps(batch: WorldBatch, first: int, worker: Worker) -> None:
+    """Reads the agents' actions into `worker.actions`, and applies what happens once a step."""
     w, vocab = batch.episodes[first].world, batch.vocab
     for turn in range(batch.agents):
         agent = player_in_turn(w, turn)
-        index, action, episode = first + agent, workspace.actions[agent], batch.episodes[first + agent]
+        index, action, episode = first + agent, worker.actions[agent], batch.episodes[first + agent]
         batch.reward[index] = 0.0
         if episode.progress.has_ended:
             continue
@@ -77,12 +76,12 @@ def _begin_steps(batch: WorldBatch, first: int, workspace: Workspace) -> None:
 
 
 @kernel
-def _press(batch: WorldBatch, first: int, workspace: Workspace, ticks: int) -> None:
+def _press(batch: WorldBatch, first: int, worker: Worker, ticks: int) -> None:
     """In the discrete set a button is pressed once, and the step lasts until digging or eating ends."""
     w, vocab = batch.episodes[first].world, batch.vocab
     for turn in range(batch.agents):
         agent = player_in_turn(w, turn)
-        action, episode = workspace.actions[agent], batch.episodes[first + agent]
+        action, episode = worker.actions[agent], batch.episodes[first + agent]
         if not episode.progress.has_ended and (ticks < batch.ticks_per_step or episode.body.job.kind != IDLE):
             press_keys(episode.body, action)
             if not vocab.discrete or ticks == 0:
@@ -117,14 +116,14 @@ def _score_tick(batch: WorldBatch, first: int) -> tuple[bool, bool]:
 
 
 @kernel
-def _step(batch: WorldBatch, first: int, workspace: Workspace) -> bool:
+def _step(batch: WorldBatch, first: int, worker: Worker) -> bool:
     """Returns whether the world's episode has ended, which it has once every agent's has."""
     w, ticks, goes_on, is_busy = batch.episodes[first].world, 0, True, False
     if batch.agents == 1:
         batch.episodes[first].progress.has_ended = False  # a single env may be stepped past its end
-    _begin_steps(batch, first, workspace)
+    _begin_steps(batch, first, worker)
     while goes_on and (ticks < batch.ticks_per_step or (batch.vocab.discrete and is_busy)):
-        _press(batch, first, workspace, ticks)
+        _press(batch, first, worker, ticks)
         tick(w)
         goes_on, is_busy = _score_tick(batch, first)
         goes_on, ticks = goes_on and w.header.tick < batch.max_ticks, ticks + 1
@@ -165,6 +164,6 @@ def run_worlds(batch: WorldBatch, worker: Worker) -> None:
             batch.due[world], batch.next_seeds[world] = False, (seed * 1103515245 + 12345) & 0x7FFFFFFF
             _restart(batch, first, seed)
         elif batch.stepping:
-            batch.due[world] = _step(batch, first, worker.workspace)
+            batch.due[world] = _step(batch, first, worker)
         for index in range(first, first + batch.agents):
-            observe(batch, index, worker.workspace)
+            observe(batch, index)
