@@ -90,6 +90,18 @@ def test_what_is_kept_between_steps_never_goes_stale(env_id):
             envs.step(actions)
 
 
+def test_a_large_batch_equals_one_on_more_threads():
+    """The first is large enough for its thread to prefetch."""
+    batches = [
+        gymnasium.make_vec("gymcraft/Fight-v0", 300, threads=threads, max_ticks=8) for threads in (1, 3)
+    ]
+    assert_same(*(envs.reset(seed=0) for envs in batches))
+    batches[0].action_space.seed(0)
+    for _ in range(12):
+        actions = batches[0].action_space.sample()
+        assert_same(*(envs.step(actions) for envs in batches))
+
+
 def test_arrays_are_overwritten_only_on_request():
     safe, quick = (gymnasium.make_vec("gymcraft/Fight-v0", 2, copy=copy) for copy in (True, False))
     for envs, overwrites in ((safe, False), (quick, True)):

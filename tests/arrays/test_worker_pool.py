@@ -7,10 +7,9 @@ from typing import Annotated
 import gymnasium
 import pytest
 
-from gymcraft.arrays._worker_pool import Worker, WorkerPool, next_world
+from gymcraft.arrays._worker_pool import Worker, WorkerPool, claim_worlds
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import I64, Record, record
-from gymcraft.world.state.records import NONE
 
 WORLDS = 301
 
@@ -23,16 +22,14 @@ class Visits(Record):
 
 @entry_on_demand
 def visit(visits: Visits, worker: Worker) -> None:
-    while True:
-        world = next_world(worker)
-        if world == NONE:
-            return
-        visits.totals[world] += visits.amount
+    while claim_worlds(worker):
+        for world in range(worker.claim.start, worker.claim.stop):
+            visits.totals[world] += visits.amount
 
 
 @entry_on_demand
-def claim_one(worker: Worker) -> int:
-    return next_world(worker)
+def claim_once(worker: Worker) -> bool:
+    return claim_worlds(worker)
 
 
 def visit_all(pool):
@@ -53,13 +50,13 @@ def test_each_round_visits_each_world_once_with_its_own_arguments(threads):
 
 
 def run_with_busy_helper(pool, then):
-    """The helper claims a world and calls `then`, by when the caller has started to wait for it."""
+    """The helper claims some worlds and calls `then`, by when the caller has started to wait for it."""
     has_claimed = threading.Event()
 
     def work(worker):
         if worker.index == 0:
             assert has_claimed.wait(60)
-        elif claim_one(worker) != NONE:
+        elif claim_once(worker):
             has_claimed.set()
             time.sleep(0.05)
             then(worker)

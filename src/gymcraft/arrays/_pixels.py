@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from gymcraft.arrays._settings import ArraySettings
-from gymcraft.arrays._worker_pool import Worker, WorkerPool, next_world
+from gymcraft.arrays._worker_pool import Worker, WorkerPool, claim_worlds
 from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import POINTER, Record, lazy_zeros, record
 from gymcraft.util.types import Array
 from gymcraft.world.render import Assets, Canvas, Frame, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import NONE
 
 
 @record
@@ -30,12 +29,9 @@ class PixelCameraRows(Record):
 
 @entry_on_demand
 def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, worker: Worker) -> None:
-    while True:
-        world = next_world(worker)
-        if world == NONE:
-            return
-        for agent in range(batch.agents):
-            index = world * batch.agents + agent
+    while claim_worlds(worker):
+        for index in range(worker.claim.start * batch.agents, worker.claim.stop * batch.agents):
+            agent = index % batch.agents
             w, picture, is_new = (
                 batch.episodes[index].world,
                 rows.eyes[index].picture,

@@ -19,11 +19,11 @@ from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import atomic_add, atomic_load
 from gymcraft.jit.structs import I64, POINTER, Record, clear, lazy_zeros, record
 from gymcraft.tasks.options import MAX_AGENTS
-from gymcraft.world.state.records import NONE, Scratch
+from gymcraft.world.state.records import Scratch
 
 MAX_THREADS = 256
 _MAX_SPINS = 40_000  # 0.1 to 0.3 ms, by the processor
-_MAX_CLAIM = 8  # worlds
+_MAX_CLAIM = 16  # worlds
 
 
 @record
@@ -51,7 +51,7 @@ class Claim(Record):
     phase: I64  # of the last round that it joined
     has_joined: bool  # and has not left it yet
     ranges_left: int  # that it has not found empty
-    next: int  # of the worlds that it has claimed
+    start: int  # of the worlds that it has claimed last
     stop: int
     spins: Counter
 
@@ -132,33 +132,31 @@ def _join_next_round(helper: Worker) -> bool:
 
 
 @kernel
-def _claim_worlds(worker: Worker) -> bool:
-    """Takes fewer at a time towards the end of a range, so that the threads finish together."""
+def _claim_in_this_round(worker: Worker) -> bool:
+    """Takes at most a third of what is left of a range, so that the threads finish together."""
     shared, claim = worker.round, worker.claim
     while claim.ranges_left > 0:
         thread = (worker.index + shared.threads - claim.ranges_left) % shared.threads
         counter, stop = shared.next_worlds[thread], _range_start(shared, thread + 1)
-        size = max(1, min((stop - atomic_load(counter)) // _MAX_CLAIM, _MAX_CLAIM))
+        size = max(1, min((stop - atomic_load(counter)) // 3, _MAX_CLAIM))
         start = atomic_add(counter, size)
         if start < stop:
-            claim.next, claim.stop = start, min(start + size, stop)
+            claim.start, claim.stop = start, min(start + size, stop)
             return True
         claim.ranges_left -= 1
     return False
 
 
 @kernel
-def next_world(worker: Worker) -> int:
-    """A world that no other thread gets in this round, or NONE when the kernel should return.
+def claim_worlds(worker: Worker) -> bool:
+    """Takes the worlds from `claim.start` to `claim.stop`. Returns False when the kernel should return.
 
     A helper may go on to the next round here, so a kernel must keep nothing that changes between rounds.
     """
-    claim = worker.claim
-    while claim.next == claim.stop and not _claim_worlds(worker):
+    while not _claim_in_this_round(worker):
         if worker.index == 0 or not _join_next_round(worker):
-            return NONE
-    claim.next += 1
-    return claim.next - 1
+            return False
+    return True
 
 
 class _Job(NamedTuple):
@@ -211,7 +209,7 @@ class WorkerPool:
     def run(
         self, work: Callable[..., None], *arguments: Any, meanwhile: Callable[[], None] | None = None
     ) -> None:
-        """Runs a round of `work(*arguments, worker)`, which is a kernel that loops over `next_world`.
+        """Runs a round of `work(*arguments, worker)`, which is a kernel that loops over `claim_worlds`.
 
         The caller's thread first calls `meanwhile`, while the helpers are already at work.
         """

@@ -1,9 +1,9 @@
-"""Asks the processor for the memory of the worlds that a thread will step next.
+"""Asks the processor for the memory of the worlds that a thread is about to step.
 
-A batch is larger than a core's cache, so without this a step spends most of its time waiting for memory.
+In a batch that outgrows the CPU's caches, each step would otherwise wait for one cache line after another.
 """
 
-from gymcraft.arrays.kernels.records import SEEN_ENTITIES, WorldBatch
+from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.intrinsics import prefetch, trailing_zeros
 from gymcraft.jit.structs import CACHE_LINE
@@ -52,18 +52,17 @@ def _prefetch_blocks(w: World) -> None:
 
 
 @kernel
-def prefetch_next_worlds(batch: WorldBatch, first: int) -> None:
-    """Each pointer is fetched one world before what it points to."""
-    index, agents = first + batch.agents, batch.agents
-    for line in range(10):
-        prefetch(batch.episodes[index + 3 * agents], line * CACHE_LINE)
-    if index + 2 * agents < batch.count:
-        _prefetch_world(batch.episodes[index + 2 * agents].world)
-    if index + agents < batch.count:
-        _prefetch_entities(batch.episodes[index + agents].world)
-    if index < batch.count:
+def prefetch_worlds(batch: WorldBatch, start: int, stop: int) -> None:
+    """Each pass reads what the one before has asked for. The arguments are rows of `batch.episodes`."""
+    for index in range(start, stop):
+        episode = batch.episodes[index]
+        for line in range(9):
+            prefetch(episode, line * CACHE_LINE)
+        prefetch(episode.holdings.action_mask, 0)
+        prefetch(episode.holdings.item_counts, 0)
+        prefetch(episode.goal, 0)
+        _prefetch_world(episode.world)
+    for index in range(start, stop, batch.agents):
+        _prefetch_entities(batch.episodes[index].world)
+    for index in range(start, stop, batch.agents):
         _prefetch_blocks(batch.episodes[index].world)
-        prefetch(batch.episodes[index].goal, 0)
-        for line in range(3):
-            prefetch(batch.self[index], line * CACHE_LINE)
-            prefetch(batch.entities[index * SEEN_ENTITIES], line * CACHE_LINE)

@@ -1,10 +1,10 @@
 """The kernel that each thread runs: it steps its worlds, scores them, resets finished ones and observes."""
 
-from gymcraft.arrays._worker_pool import Worker, next_world
+from gymcraft.arrays._worker_pool import Worker, claim_worlds
 from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
-from gymcraft.arrays.kernels.prefetch import prefetch_next_worlds
+from gymcraft.arrays.kernels.prefetch import prefetch_worlds
 from gymcraft.arrays.kernels.records import (
     HAND,
     NOTHING,
@@ -20,9 +20,11 @@ from gymcraft.tasks.kernels.seeded_placement import choose_goal_targets, place_a
 from gymcraft.world.entities.lifecycle import end_action
 from gymcraft.world.player.held_items import empty_furnaces
 from gymcraft.world.player.players import player_in_turn
-from gymcraft.world.state.records import IDLE, NONE, REFUSED
+from gymcraft.world.state.records import IDLE, REFUSED
 from gymcraft.world.tick import tick
 from gymcraft.world.worldgen import generate_terrain
+
+_CACHED_AGENTS = 256  # for each thread; with no more, prefetching costs more than it saves
 
 
 @kernel
@@ -150,20 +152,26 @@ def are_actions_valid(batch: WorldBatch) -> bool:
     return signs >= 0
 
 
+@kernel
+def _advance(batch: WorldBatch, world: int, worker: Worker) -> None:
+    first = world * batch.agents
+    batch.episodes[first].world.scratch = worker.scratch
+    if batch.due[world]:
+        seed = batch.next_seeds[world]  # the same sequence as the protocol's
+        batch.due[world], batch.next_seeds[world] = False, (seed * 1103515245 + 12345) & 0x7FFFFFFF
+        _restart(batch, first, seed)
+    elif batch.stepping:
+        batch.due[world] = _step(batch, first, worker)
+
+
 @entry_on_demand
 def run_worlds(batch: WorldBatch, worker: Worker) -> None:
-    while True:
-        world = next_world(worker)
-        if world == NONE:
-            return
-        first = world * batch.agents
-        prefetch_next_worlds(batch, first)
-        batch.episodes[first].world.scratch = worker.scratch
-        if batch.due[world]:
-            seed = batch.next_seeds[world]  # the same sequence as the protocol's
-            batch.due[world], batch.next_seeds[world] = False, (seed * 1103515245 + 12345) & 0x7FFFFFFF
-            _restart(batch, first, seed)
-        elif batch.stepping:
-            batch.due[world] = _step(batch, first, worker)
-        for index in range(first, first + batch.agents):
+    """Steps several worlds and then observes them, so that each part's code stays in the CPU's cache."""
+    while claim_worlds(worker):
+        start, stop = worker.claim.start, worker.claim.stop
+        if batch.count > _CACHED_AGENTS * worker.round.threads:
+            prefetch_worlds(batch, start * batch.agents, stop * batch.agents)
+        for world in range(start, stop):
+            _advance(batch, world, worker)
+        for index in range(start * batch.agents, stop * batch.agents):
             observe(batch, index)
