@@ -15,7 +15,13 @@ from gymcraft.world.blocks.light import is_sunny
 from gymcraft.world.blocks.random_ticks import run_random_ticks
 from gymcraft.world.blocks.scheduled_ticks import run_scheduled_ticks
 from gymcraft.world.entities.combat import drop_loot_and_remove, tick_fight
-from gymcraft.world.entities.hazards import HAZARDS, is_unaffected, is_unaffected_in_shade, tick_hazards
+from gymcraft.world.entities.hazards import (
+    HAZARDS,
+    burns_in_the_sun,
+    is_unaffected,
+    is_unaffected_in_shade,
+    tick_hazards,
+)
 from gymcraft.world.entities.health import hurt
 from gymcraft.world.entities.hunger import tick_eating, tick_hunger
 from gymcraft.world.entities.item_entities import abort_walk, tick_item, tick_pickup
@@ -107,11 +113,11 @@ def _move_entity(w: World, index: int) -> None:
             if e.player:
                 handle_death(w, e)
         elif is_still and not (e.player or e.mind.provoked) and is_unaffected_in_shade(e):
-            rest(w, index)
+            rest(w, index, -e.age - e.id, burns_in_the_sun(w, e))
     elif e.y < w.header.area.y - VOID_DEPTH:
         remove_entity(w, e)
-    elif e.type == w.tables.item_type:
-        tick_item(w, e)
+    elif e.type == w.tables.item_type and tick_item(w, e):
+        rest(w, index, -e.age - 1, False)
     update_grid(w, index)
 
 
@@ -120,7 +126,7 @@ def _tick_physics(w: World) -> None:
     """The players go first, in an order that changes, and then all others."""
     header = w.header
     header.tick += 1
-    count, aged = header.entity_count, w.resting.rows & ~w.resting.empty  # they age when they wake
+    count, rested, last_id = header.entity_count, w.resting.rows, header.last_entity_id
     for turn in range(header.player_count):
         player = header.players[player_in_turn(w, turn)]
         if player.used:
@@ -129,10 +135,8 @@ def _tick_physics(w: World) -> None:
     index = next_awake(w, 0)
     while index < count:
         e = w.entities[index]
-        if e.id == 0:
-            rest(w, index)
-        elif not e.player:
-            e.age += not has_row(aged, index)
+        if e.id != 0 and not e.player:
+            e.age += e.id > last_id or not has_row(rested, index)  # or else it has aged on waking
             _move_entity(w, index)
         index = next_awake(w, index + 1)
     while w.header.entity_count > FEW_ENTITIES and w.entities[w.header.entity_count - 1].id == 0:
@@ -189,9 +193,10 @@ def _tick_entity(w: World, index: int) -> None:
 
 
 @kernel
-def _tick_entities(w: World) -> None:
+def _tick_entities(w: World) -> bool:
+    """Returns whether a mob may be dead."""
     wake_due(w, is_sunny(w))
-    count = w.header.entity_count
+    count, has_dead = w.header.entity_count, False
     for turn in range(w.header.player_count):
         player = w.header.players[player_in_turn(w, turn)]
         if player.used:
@@ -200,20 +205,12 @@ def _tick_entities(w: World) -> None:
     while index < count:
         e = w.entities[index]
         if e.id != 0 and not e.player:
+            has_dead |= e.living & (e.health <= 0)
             _tick_entity(w, index)
             if _is_idle(e) and is_unaffected_in_shade(e):
                 rest_again(w, index)
         index = next_awake(w, index + 1)
-
-
-@kernel
-def _remove_dead_mobs(w: World) -> None:
-    index, count = next_awake(w, 0), w.header.entity_count
-    while index < count:
-        e = w.entities[index]
-        if e.living & (e.health <= 0) & (e.player == 0):
-            drop_loot_and_remove(w, e)
-        index = next_awake(w, index + 1)
+    return has_dead or not w.grid.is_valid  # as it is after any damage
 
 
 @kernel
@@ -228,11 +225,14 @@ def tick(w: World) -> None:
     for index in range(header.container_count):
         if w.containers[index].kind != STORAGE:
             tick_furnace(w, w.containers[index])
-    _tick_entities(w)
+    may_have_dead = _tick_entities(w)
     for number in range(header.player_count if header.settings.hunger else 0):
         if is_in_play(w, number):
             tick_hunger(w, w.entities[header.players[number].entity])
-    _remove_dead_mobs(w)
+    for index in range(header.entity_count if may_have_dead else 0):
+        e = w.entities[index]
+        if e.living and e.health <= 0 and not e.player:
+            drop_loot_and_remove(w, e)
     _tick_physics(w)
     for turn in range(header.player_count if header.settings.pickup_on_touch else 0):
         number = player_in_turn(w, turn)

@@ -22,7 +22,7 @@ from gymcraft.world.inventory.stacks import held_stack
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.player.mouse import find_crosshair_target
 from gymcraft.world.player.players import row_of
-from gymcraft.world.state.entity_grid import next_row, rows_near
+from gymcraft.world.state.entity_grid import ALL_ROWS, next_row, rows_near
 from gymcraft.world.state.records import NONE, Entity, World
 
 _NO_ENTITY = 1  # in the vocabulary
@@ -57,7 +57,7 @@ def _write_self(w: World, e: Entity, seen: ObservationRow, row: SelfRow) -> None
 @kernel
 def _find_nearest(w: World, e: Entity) -> int:
     """Sorts the entities that the agent sees into `scratch.nearest`, and returns how many there are."""
-    nearest, rows, count = w.scratch.nearest, rows_near(w, row_of(w, e), int(SIGHT)), 0
+    nearest, rows, count = w.scratch.nearest, rows_near(w, row_of(w, e), int(SIGHT), ALL_ROWS), 0
     place = next_row(rows, 0)
     while place < w.header.entity_count:
         other, at = w.entities[place], count

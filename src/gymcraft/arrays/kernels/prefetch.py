@@ -25,9 +25,7 @@ def _prefetch_world(w: World) -> None:
 
 @kernel
 def _prefetch_entities(w: World) -> None:
-    rows = (
-        ~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS] | w.resting.undead
-    ) & _rows_in_use(w)
+    rows = (~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS]) & _rows_in_use(w)
     while rows:
         for line in range(7):
             prefetch(w.entities[trailing_zeros(rows)], line * CACHE_LINE)

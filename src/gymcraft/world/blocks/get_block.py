@@ -7,7 +7,7 @@ from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
 
-LAYER = 16  # the bits of one cell in a column of `small_box_flags`
+LAYER = 16  # the bits of one cell in `column_flags`
 EACH_LAYER = 0x0001_0001_0001_0001  # times some flags, it has those for all four cells
 
 
@@ -54,13 +54,17 @@ def small_box_index(w: World, x: int, y: int, z: int, x1: int, y1: int, z1: int)
     Most entities fit into such a box. Loops over so few cells would cost more than reading them all.
     """
     area = w.header.area
-    is_small = _is_below(x1 - x - 1, 2) and _is_below(y1 - y - 1, 4) and _is_below(z1 - z - 1, 2)
-    is_inside = x1 <= area.x + area.size_x and y + 4 <= area.y + area.size_y and z1 <= area.z + area.size_z
-    return cell_index(w, x, y, z) if is_small and is_inside else NONE
+    dx, dy, dz = x1 - x - 1, y1 - y - 1, z1 - z - 1
+    x, y, z = x - area.x, y - area.y, z - area.z
+    is_inside = _is_below(x, area.size_x - dx) and 0 <= y < area.size_y - 3 and _is_below(z, area.size_z - dz)
+    if _is_below(dx | dz | dy >> 1, 2) and is_inside:
+        return (x * area.size_z + z) * area.size_y + y & 0xFFFFFFFF
+    return NONE
 
 
 @kernel_inlined
-def _column_flags(w: World, index: int) -> int:
+def column_flags(w: World, index: int) -> int:
+    """The flags of four cells, from this one up."""
     low = flags_of(w, index) | flags_of(w, index + 1) << LAYER
     high = flags_of(w, index + 2) | flags_of(w, index + 3) << LAYER
     return low | high << 2 * LAYER
@@ -68,14 +72,14 @@ def _column_flags(w: World, index: int) -> int:
 
 @kernel_inlined
 def small_box_flags(w: World, first: int, dx: int, dz: int) -> tuple[int, int, int, int]:
-    """The flags of four cells in each column of a small box, from the lowest up. `dx` and `dz` are 0 or 1.
+    """The `column_flags` of a small box. `dx` and `dz` are 0 or 1.
 
     The columns are those at (x, z), (x, z + dz), (x + dx, z) and (x + dx, z + dz).
     """
     area = w.header.area
     along_x, along_z = dx * area.size_z * area.size_y, dz * area.size_y
-    a, b = _column_flags(w, first), _column_flags(w, first + along_z)
-    return a, b, _column_flags(w, first + along_x), _column_flags(w, first + along_x + along_z)
+    a, b = column_flags(w, first), column_flags(w, first + along_z)
+    return a, b, column_flags(w, first + along_x), column_flags(w, first + along_x + along_z)
 
 
 @kernel

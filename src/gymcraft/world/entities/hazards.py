@@ -61,15 +61,17 @@ def _is_outdoors(w: World, e: Entity) -> bool:
 
 
 @kernel
-def _is_in_the_sun(w: World, e: Entity) -> bool:
-    shaded = e.inventory != NONE and w.containers[e.inventory].slots[HEAD].item != 0
-    return not shaded and is_sunny(w) and next_float(w) < 0.04 and _is_outdoors(w, e)
+def burns_in_the_sun(w: World, e: Entity) -> bool:
+    """Whether it is undead, has no helmet and stands under the open sky."""
+    if not w.tables.entities[e.type].burns_by_day:
+        return False
+    return (e.inventory == NONE or w.containers[e.inventory].slots[HEAD].item == 0) and _is_outdoors(w, e)
 
 
 @kernel
 def _tick_fire(w: World, e: Entity) -> None:
     kind, in_lava = w.tables.entities[e.type], e.lava_depth > 0
-    if in_lava or e.touching & FIRE or (kind.burns_by_day and _is_in_the_sun(w, e)):
+    if in_lava or e.touching & FIRE or (is_sunny(w) and burns_in_the_sun(w, e) and next_float(w) < 0.04):
         e.fire_ticks = max(e.fire_ticks, 300 if in_lava else 160)
     if e.fire_ticks == 0:
         return

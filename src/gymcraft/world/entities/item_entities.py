@@ -22,7 +22,7 @@ from gymcraft.world.inventory.stacks import (
 )
 from gymcraft.world.pathfinding.navigation import REPLAN_TICKS, has_arrived
 from gymcraft.world.physics.collision import bounding_box, is_free
-from gymcraft.world.physics.flat_ground import check_flat_ground, move_on_flat
+from gymcraft.world.physics.flat_ground import check_flat_ground
 from gymcraft.world.physics.movement import floor_under, move
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.entity_index import entities_near, entity_index
@@ -39,6 +39,7 @@ from gymcraft.world.state.records import (
     Stack,
     World,
 )
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z, UP
 
@@ -164,6 +165,7 @@ def _merge(w: World, item: Entity) -> None:
             continue
         near = max(abs(other.x - item.x), abs(other.z - item.z)) < 0.75 and abs(other.y - item.y) < 0.25
         if near and item.stack.count + other.stack.count <= limit:
+            wake_all(w)
             kept, gone = (item, other) if other.stack.count < item.stack.count else (other, item)
             transfer_items(gone.stack, kept.stack, gone.stack.count)
             kept.pickup_delay, kept.age = max(kept.pickup_delay, gone.pickup_delay), min(kept.age, gone.age)
@@ -172,34 +174,40 @@ def _merge(w: World, item: Entity) -> None:
 
 
 @kernel
-def _move_item(w: World, item: Entity) -> None:
-    check_flat_ground(w, item)
-    if item.on_the_flat and item.vy < 0 and move_on_flat(w, item):
-        item.vy = 0.0
-    elif is_free(w, bounding_box(item, item.x, item.y, item.z)):
-        move(w, item)
-    else:
-        _push_out_of_blocks(w, item)
-    drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
-    item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag
-
-
-@kernel
-def tick_item(w: World, item: Entity) -> None:
-    item.pickup_delay = max(0, item.pickup_delay - 1)
+def _move_item(w: World, item: Entity, is_slow: bool) -> None:
     if item.water_depth > 0.1:
         item.vx = item.vx * 0.99
         item.vy = item.vy + (5e-4 if item.vy < 0.06 else 0.0)
         item.vz = item.vz * 0.99
     else:
         item.vy -= 0.04
-    resting = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
-    if not resting or (item.age + item.id) % 4 == 0:
-        _move_item(w, item)
+    if is_slow and (item.age + item.id) % 4 != 0:
+        return
+    if is_free(w, bounding_box(item, item.x, item.y, item.z)):
+        move(w, item)
+        drag = floor_under(w, item).friction * 0.98 if item.on_ground else 0.98
+        item.vx, item.vy, item.vz = item.vx * drag, item.vy * 0.98, item.vz * drag
+    else:
+        _push_out_of_blocks(w, item)
+
+
+@kernel
+def tick_item(w: World, item: Entity) -> bool:
+    """Returns whether it lies still, so that it will only merge or despawn, at an age that 10 divides."""
+    item.pickup_delay = max(0, item.pickup_delay - 1)
+    is_slow = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
+    if is_slow:
+        check_flat_ground(w, item)
+    lies_still = is_slow and item.on_the_flat and item.vy <= 0
+    if lies_still:
+        item.vx, item.vy, item.vz = 0.0, 0.0, 0.0
+    else:
+        _move_item(w, item, is_slow)
     if item.age >= LIFETIME:
         remove_entity(w, item)
-    elif item.age % (40 if resting else 4) == 0:
+    elif item.age % (40 if is_slow else 4) == 0:
         _merge(w, item)
+    return lies_still and item.pickup_delay == 0
 
 
 @kernel

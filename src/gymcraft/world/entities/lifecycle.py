@@ -51,6 +51,7 @@ def spawn(w: World, entity_type: int, x: float, y: float, z: float) -> int:
 def remove_entity(w: World, e: Entity) -> None:
     """Frees its row and its inventory. A player leaves by `player.players.remove_player`."""
     if e.id != 0:
+        wake_all(w)
         if e.inventory != NONE:
             clear(w.containers[e.inventory])
         clear(e)

@@ -141,7 +141,7 @@ def _passive_ai(w: World, e: Entity, kind: EntityRow) -> None:
 @kernel
 def tick_mob_ai(w: World, e: Entity) -> None:
     kind = w.tables.entities[e.type]
-    if e.water_depth > min(0.4, e.eye_height / 2) and not kind.breathes_water:
+    if e.water_depth > 0 and e.water_depth > min(0.4, e.eye_height / 2) and not kind.breathes_water:
         e.keys.jump = True
     if kind.mind == SPIDER and e.hit_wall:
         e.vy, e.fall_distance = 0.2, 0.0

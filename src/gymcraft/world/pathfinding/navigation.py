@@ -4,10 +4,11 @@ import math
 
 from gymcraft.jit.decorators import entry, kernel
 from gymcraft.world.entities.lifecycle import begin_action, end_action
-from gymcraft.world.pathfinding.astar import find_path, try_move
+from gymcraft.world.pathfinding.astar import find_path
+from gymcraft.world.pathfinding.moves import try_move
 from gymcraft.world.physics.collision import Box, bounding_box, flags_in, swept_box
 from gymcraft.world.physics.travel import KEY_STRENGTH, acceleration, in_fluid, is_climbing
-from gymcraft.world.physics.trigonometry import atan2_degrees, sin_cos
+from gymcraft.world.physics.trigonometry import atan2_degrees
 from gymcraft.world.state.records import (
     BLOCKED,
     DONE,
@@ -85,15 +86,11 @@ def _steer(w: World, e: Entity, x: float, z: float, stop_short: float) -> None:
     distance = _distance(e, x, z)
     push, left_to_go = acceleration(w, e) * KEY_STRENGTH, max(0.0, distance - stop_short)
     scale = min(left_to_go, math.sqrt(2 * push * left_to_go)) / max(distance, 1e-9)
-    ax, az = ((x - e.x) * scale - e.vx) / push, ((z - e.z) * scale - e.vz) / push
-    if distance > 0.1:
+    ax, az = (x - e.x) * scale - e.vx, (z - e.z) * scale - e.vz
+    strength = push / max(push, math.sqrt(ax * ax + az * az))
+    e.keys.push_x, e.keys.push_z = ax * strength, az * strength
+    if distance > 0.1 and (e.player or e.route.nearest == math.inf):  # a mob turns once for each waypoint
         e.yaw = atan2_degrees(e.x - x, z - e.z)
-        sin = (e.x - x) / distance
-        cos = (z - e.z) / distance
-    else:
-        sin, cos = sin_cos(e.yaw)
-    strength = max(1.0, math.sqrt(ax * ax + az * az))
-    e.keys.forward, e.keys.left = (az * cos - ax * sin) / strength, (ax * cos + az * sin) / strength
 
 
 @kernel

@@ -13,6 +13,7 @@ from gymcraft.world.entities.lifecycle import is_full, remove_entity, spawn
 from gymcraft.world.entities.shields import block_with_shield
 from gymcraft.world.physics.raycast import has_line_of_sight
 from gymcraft.world.state.records import NONE, Entity, World
+from gymcraft.world.state.resting import wake_all
 from gymcraft.world.state.rng import next_float
 from gymcraft.world.tables.schema import AIR, EMPTY, WATER
 
@@ -76,6 +77,7 @@ def explode(w: World, source: Entity, power: float) -> None:
     """Removes the source, or kills it if it is a player's body."""
     centre, cause, all_drop = (source.x, source.y + 0.06, source.z), source.id, not source.living
     breaks_blocks = w.header.settings.mob_griefing or not source.living
+    wake_all(w)
     if source.player:
         source.health = 0.0
     else:

@@ -6,9 +6,9 @@ The result equals that of `movement.move`, mostly without reading blocks, which 
 import math
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.blocks.get_block import flags_between
+from gymcraft.world.blocks.get_block import EACH_LAYER, LAYER, flags_between, small_box_flags, small_box_index
 from gymcraft.world.physics.collision import EPSILON
-from gymcraft.world.state.records import Entity, World
+from gymcraft.world.state.records import NONE, Entity, World
 from gymcraft.world.tables.schema import CUBE, SOLID, SPECIAL
 
 _OBSTRUCTED = -1
@@ -18,9 +18,14 @@ _OBSTRUCTED = -1
 def _floor_flags(w: World, e: Entity, x0: int, z0: int, x1: int, z1: int) -> int:
     """The flags of the floor under some columns, or all flags if the columns are obstructed."""
     y = e.footprint.y
-    if flags_between(w, x0, y, z0, x1, math.ceil(y + e.height), z1) & (SOLID | SPECIAL):
-        return _OBSTRUCTED
-    return flags_between(w, x0, y - 1, z0, x1, y, z1)
+    top = math.ceil(y + e.height)
+    first = small_box_index(w, x0, y - 1, z0, x1, top, z1)
+    if first == NONE:
+        floor, body = flags_between(w, x0, y - 1, z0, x1, y, z1), flags_between(w, x0, y, z0, x1, top, z1)
+    else:
+        a, b, c, d = small_box_flags(w, first, x1 - x0 - 1, z1 - z0 - 1)
+        floor, body = (a | b | c | d) & 0xFFFF, (a | b | c | d) >> LAYER & ~(-1 << LAYER * (top - y))
+    return _OBSTRUCTED if body & (SOLID | SPECIAL) * EACH_LAYER else floor
 
 
 @kernel

@@ -10,19 +10,20 @@ from gymcraft.world.physics.collision import Box, shape_box
 from gymcraft.world.state.records import Entity, World
 
 NO_HIT = 1.0  # hits are fractions of the ray's length, so 1 means that nothing was hit
-_TIE = 1e-14  # through an edge, a ray steps along x, then y, then z, whatever the rounding
+RAY_END = 1 << 50  # a ray's length, in the fixed-point numbers of a traversal
+_TIE = 64  # through an edge, a ray steps along x, then y, then z, whatever the rounding
 
 
 class Traversal(NamedTuple):
-    """A ray's way through the cells. The floats are fractions of its length."""
+    """A ray's way through the cells: where it is, and how far along it enters that cell and leaves it."""
 
     x: int
     y: int
     z: int
-    entry: float  # into this cell
-    exit_x: float
-    exit_y: float
-    exit_z: float
+    entry: int
+    exit_x: int
+    exit_y: int
+    exit_z: int
 
 
 @kernel
@@ -43,22 +44,28 @@ def ray_box_hit(start: Point, delta: Point, box: Box) -> float:
     return min(first, NO_HIT) if first <= last + 1e-9 and last > 0 else NO_HIT  # an edge stops it too
 
 
-@kernel
-def _cell_exit(start: float, delta: float, cell: int) -> float:
-    return (cell + (delta > 0) - start) / delta if delta != 0 else math.inf
+@kernel_inlined
+def _along(distance: float, delta: float) -> int:
+    """How far along a ray it has covered a distance on one axis. Beyond its end, that is not exact."""
+    return int(min(distance * abs(RAY_END / delta), 2.0 * RAY_END)) if delta != 0 else 2 * RAY_END
+
+
+@kernel_inlined
+def _first_exit(start: float, delta: float) -> int:
+    return _along(abs(math.floor(start) + (delta > 0) - start), delta)
 
 
 @kernel_inlined
 def first_cell(start: Point, delta: Point) -> Traversal:
     x, y, z = math.floor(start[0]), math.floor(start[1]), math.floor(start[2])
-    exit_x, exit_y = _cell_exit(start[0], delta[0], x), _cell_exit(start[1], delta[1], y)
-    return Traversal(x, y, z, 0.0, exit_x, exit_y, _cell_exit(start[2], delta[2], z))
+    exit_x, exit_y = _first_exit(start[0], delta[0]), _first_exit(start[1], delta[1])
+    return Traversal(x, y, z, 0, exit_x, exit_y, _first_exit(start[2], delta[2]))
 
 
 @kernel_inlined
-def _step(cell: int, leaves_at: float, delta: float, is_taken: bool) -> tuple[int, float]:
-    direction, stride = 1 if delta > 0 else -1, abs(1 / delta)
-    return cell + is_taken * direction, leaves_at + (stride if is_taken else 0.0)
+def _step(cell: int, leaves_at: int, delta: float, is_taken: bool) -> tuple[int, int]:
+    """Arithmetic, since a branch would be unpredictable."""
+    return cell + is_taken * (2 * (delta > 0) - 1), leaves_at + is_taken * _along(1.0, delta)
 
 
 @kernel_inlined
@@ -75,7 +82,7 @@ def next_cell(at: Traversal, delta: Point) -> Traversal:
 def raycast(w: World, start: Point, delta: Point) -> float:
     """The fraction of `delta` at which a ray first hits a block, or `NO_HIT`."""
     hit, at = NO_HIT, first_cell(start, delta)
-    while hit == NO_HIT and at.entry < NO_HIT:
+    while hit == NO_HIT and at.entry < RAY_END:
         shape = w.tables.shapes[w.tables.states[state_at(w, at.x, at.y, at.z)].shape]
         for index in range(shape.start, shape.stop):
             hit = min(hit, ray_box_hit(start, delta, shape_box(w, index, at.x, at.y, at.z)))

@@ -76,9 +76,11 @@ def _jump(w: World, e: Entity) -> None:
 
 @kernel
 def _accelerate(w: World, e: Entity) -> None:
-    strength = KEY_STRENGTH * (0.3 if e.crouching else 1.0)
-    forward, left = e.keys.forward * strength, e.keys.left * strength
-    if forward != 0 or left != 0:
+    pace = 0.3 if e.crouching else 1.0
+    forward, left = e.keys.forward * (KEY_STRENGTH * pace), e.keys.left * (KEY_STRENGTH * pace)
+    if e.keys.push_x != 0 or e.keys.push_z != 0:
+        e.vx, e.vz = e.vx + e.keys.push_x * pace, e.vz + e.keys.push_z * pace
+    elif forward != 0 or left != 0:
         scale = acceleration(w, e) / max(1.0, math.sqrt(forward * forward + left * left))
         sin, cos = sin_cos(e.yaw)
         e.vx += (left * cos - forward * sin) * scale

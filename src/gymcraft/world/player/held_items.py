@@ -10,6 +10,7 @@ from gymcraft.world.state.records import NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.schema import STORAGE
 
 PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
+_PICKUP_DISTANCE = 4  # between the centres, for the widest body of a grid
 
 
 @entry_on_demand
@@ -39,7 +40,7 @@ def best_tool(w: World, e: Entity, block: int) -> int:
 @kernel
 def collect_items(w: World, e: Entity) -> None:
     """Picks up the items that a player touches."""
-    if not rows_near(w, row_of(w, e), 4) & ~w.resting.rows:
+    if not rows_near(w, row_of(w, e), _PICKUP_DISTANCE, w.grid.items):
         return
     inventory = w.containers[e.inventory]
     for at in range(*entities_near(w, e.x, e.width / 2 + PICKUP_SIDEWAYS)):

@@ -10,7 +10,7 @@ from gymcraft.world.entities.combat import PLAYER_REACH, attack
 from gymcraft.world.entities.lifecycle import BLOCK_REACH, can_reach, end_action, look_direction
 from gymcraft.world.inventory.stacks import held_stack, insert_stack
 from gymcraft.world.physics.collision import Box, bounding_box, shape_box
-from gymcraft.world.physics.raycast import NO_HIT, eye_position, first_cell, next_cell, ray_box_hit
+from gymcraft.world.physics.raycast import NO_HIT, RAY_END, eye_position, first_cell, next_cell, ray_box_hit
 from gymcraft.world.player.bow import release_bow
 from gymcraft.world.player.players import row_of
 from gymcraft.world.player.use_item import use_in_air, use_on_face, use_on_mob
@@ -95,7 +95,7 @@ def _hit_block(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
 @kernel
 def _raycast_blocks(w: World, eyes: Point, ray: Point, aim: CrosshairTarget) -> None:
     at = first_cell(eyes, ray)
-    while at.entry < NO_HIT:
+    while at.entry < RAY_END:
         state = state_at(w, at.x, at.y, at.z)
         if state != AIR and state != BORDER and not w.tables.flags[state] & EMPTY:
             aim.state, aim.x, aim.y, aim.z = state, at.x, at.y, at.z
@@ -111,7 +111,7 @@ def find_crosshair_target(w: World, e: Entity, aim: CrosshairTarget) -> None:
     ray = dx * BLOCK_REACH, dy * BLOCK_REACH, dz * BLOCK_REACH
     aim.mob, aim.distance = NONE, NO_HIT
     _raycast_blocks(w, eyes, ray, aim)
-    rows = rows_near(w, row_of(w, e), _MOB_DISTANCE)
+    rows = rows_near(w, row_of(w, e), _MOB_DISTANCE, w.grid.living)
     index = next_row(rows, 0)
     while index < w.header.entity_count:
         other = w.entities[index]

@@ -57,14 +57,18 @@ def build_grid(w: World) -> None:
     clear(w.grid)
     w.grid.is_valid = w.header.entity_count <= MASK_ROWS
     for index in range(w.header.entity_count if w.grid.is_valid else 0):
-        if w.entities[index].id != 0:
-            w.grid.is_valid &= w.entities[index].width <= MAX_WIDTH
+        e = w.entities[index]
+        w.grid.unused |= int(e.id == 0) << index
+        if e.id != 0:
+            w.grid.is_valid &= e.width <= MAX_WIDTH
+            w.grid.living |= int(e.living) << index
+            w.grid.items |= int(e.type == w.tables.item_type) << index
             _add(w, index)
 
 
 @kernel_inlined
-def rows_near(w: World, index: int, distance: int) -> int:
-    """A mask that has every other entity whose centre is within an even `distance` along both x and z."""
+def rows_near(w: World, index: int, distance: int, among: int) -> int:
+    """A mask with every other row of `among` whose centre is within an even `distance` along both x and z."""
     e, grid, along_x, along_z = w.entities[index], w.grid, 0, 0
     if not grid.is_valid:
         return ALL_ROWS
@@ -72,4 +76,4 @@ def rows_near(w: World, index: int, distance: int) -> int:
     for step in range(2 * distance // _STRIP_WIDTH + 1):
         along_x |= grid.by_x[x + step & STRIPS - 1]
         along_z |= grid.by_z[z + step & STRIPS - 1]
-    return along_x & along_z & ~(1 << index)
+    return along_x & along_z & among & ~(1 << index)

@@ -174,6 +174,8 @@ class MovementInput(Record):
 
     forward: float
     left: float
+    push_x: float  # with `push_z`, the acceleration that following a path gives in place of those keys
+    push_z: float
     jump: bool
     sneak: bool
     sprint: bool
@@ -254,10 +256,10 @@ class Entity(Record):
     invulnerable: bool
     mindless: bool  # the game's NoAI
     keys: MovementInput
-    eye_height: float
     fall_distance: float
-    yaw: float
     job: LongAction
+    eye_height: float
+    yaw: float
     pitch: float
     stack: Stack  # of a dropped item, or of an arrow that can be picked up
     saturation: float
@@ -269,7 +271,7 @@ class Entity(Record):
     effect_ticks: Annotated[list[int], MAX_EFFECTS]  # -1 is infinite
     breeding: Breeding
     critical: bool  # an arrow from a fully drawn bow
-    padding: Annotated[list[U8], 23]  # to whole cache lines of 64 bytes
+    padding: Annotated[list[U8], 7]  # to whole cache lines of 64 bytes
 
 
 @record
@@ -434,6 +436,7 @@ class Scratch(Record):
     queue: Annotated[list[HeapEntry], 2 * MAX_NODES]
     matched: Annotated[list[bool], 512]  # for shapeless recipes, by subset of the ingredients
     place: Waypoint
+    surroundings: Annotated[list[I64], 9]  # see pathfinding/moves.py
     stack: Stack
     result: Stack
     allotted: Annotated[list[U8], SLOTS]  # how many of each slot a recipe takes
@@ -469,8 +472,7 @@ class RestingMobs(Record):
     rows: I64
     apart: I64  # they touched nobody at the start of this tick
     due: I64  # awake for this tick's AI alone
-    undead: I64
-    empty: I64  # unused rows rest too
+    flammable: I64  # undead under the open sky
     thinking: Annotated[list[I64], THINK_TICKS]  # by the tick, modulo THINK_TICKS
     since: Annotated[list[U8], MASK_ROWS]  # the lowest byte of the tick in which each came to rest
 
@@ -480,6 +482,9 @@ class EntityGrid(Record):
     """See state/entity_grid.py."""
 
     is_valid: bool
+    living: I64
+    items: I64
+    unused: I64
     strips: Annotated[list[U8], MASK_ROWS]  # that each row lies in: along x, times STRIPS, plus along z
     by_x: Annotated[list[I64], STRIPS]
     by_z: Annotated[list[I64], STRIPS]

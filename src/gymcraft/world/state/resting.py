@@ -1,8 +1,8 @@
-"""Which mobs are at rest, so that a tick need not visit them.
+"""Which mobs and dropped items are at rest, so that a tick need not visit them.
 
-A mob rests while it stands still, touches nobody and nothing affects it. It wakes for each update of its AI,
-and whenever anything happens that might concern it. So resting never changes the game, and is no part of a
-world's state. Mobs rest only while the world has a valid grid.
+One rests while it stands still, touches nobody and nothing affects it. It wakes every THINK_TICKS, for its AI
+or to merge or despawn, and whenever anything happens that might concern it. So resting never changes the
+game, and is no part of a world's state. Entities rest only while the world has a valid grid.
 """
 
 from gymcraft.jit.decorators import entry_on_demand, kernel
@@ -14,12 +14,12 @@ from gymcraft.world.state.records import THINK_TICKS, World
 
 @kernel
 def _wake(w: World, rows: int) -> None:
-    """A mob's age catches up when it wakes."""
-    rows &= w.resting.rows
+    """An entity's age catches up when it wakes."""
+    rows &= w.resting.rows & ~w.grid.unused
     w.resting.rows ^= rows
     while rows:
         e = w.entities[trailing_zeros(rows)]
-        e.age += e.living * (w.header.tick - w.resting.since[trailing_zeros(rows)] & 0xFF)
+        e.age += w.header.tick - w.resting.since[trailing_zeros(rows)] & 0xFF
         rows &= rows - 1
 
 
@@ -40,11 +40,11 @@ def next_awake(w: World, index: int) -> int:
 @kernel
 def _touching_rows(w: World, index: int) -> int:
     """The living entities that overlap this one when seen from above, with itself if there are any."""
-    e, near, rows = w.entities[index], rows_near(w, index, MAX_WIDTH), 0
+    e, near, rows = w.entities[index], rows_near(w, index, MAX_WIDTH, w.grid.living), 0
     while near:
         other = w.entities[trailing_zeros(near)]
         reach = (e.width + other.width) / 2
-        if (e.living & other.living) & (abs(other.x - e.x) < reach) & (abs(other.z - e.z) < reach):
+        if (abs(other.x - e.x) < reach) & (abs(other.z - e.z) < reach):
             rows |= 1 << index | 1 << trailing_zeros(near)
         near &= near - 1
     return rows
@@ -55,15 +55,16 @@ def wake_due(w: World, is_sunny: bool) -> None:
     """Wakes the mobs that something has walked into, that think in this tick, or that the sun may burn."""
     if not w.grid.is_valid:
         build_grid(w)
+        w.resting.rows = w.grid.unused * w.grid.is_valid
     if w.grid.is_valid:
         resting, in_use, touching = w.resting, ~(-1 << w.header.entity_count), 0
-        awake = in_use & ~resting.rows
+        awake = w.grid.living & ~resting.rows
         while awake:
             touching |= _touching_rows(w, trailing_zeros(awake))
             awake &= awake - 1
         resting.apart = in_use & ~touching
         resting.due = resting.rows & (
-            resting.thinking[w.header.tick % THINK_TICKS] | resting.undead * is_sunny
+            resting.thinking[w.header.tick % THINK_TICKS] | resting.flammable * is_sunny
         )
         _wake(w, touching | resting.due)
 
@@ -77,12 +78,14 @@ def rest_again(w: World, index: int) -> None:
 
 
 @kernel
-def rest(w: World, index: int) -> None:
-    """Lets an idle mob or an empty row rest, unless it touched somebody at the start of this tick."""
-    e, resting = w.entities[index], w.resting
+def rest(w: World, index: int, ticks: int, is_flammable: bool) -> None:
+    """Lets a row rest, unless it touched somebody at the start of this tick.
+
+    It wakes when `ticks` more have passed, and every THINK_TICKS after that.
+    """
+    resting = w.resting
     if has_row(resting.apart, index):
         resting.rows |= 1 << index
-        resting.empty |= int(e.id == 0) << index
         resting.since[index] = w.header.tick
-        resting.thinking[(w.header.tick - e.age - e.id) % THINK_TICKS] |= int(e.living) << index
-        resting.undead |= int(e.living & w.tables.entities[e.type].burns_by_day) << index
+        resting.thinking[(w.header.tick + ticks) % THINK_TICKS] |= 1 << index
+        resting.flammable |= int(is_flammable) << index
