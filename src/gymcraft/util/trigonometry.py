@@ -15,9 +15,9 @@ def sin_cos(degrees: float) -> tuple[float, float]:
         - x2 / 2
         + x4 * (1 / 24 - x2 * (1 / 720) + x4 * (1 / 40320 - x2 * (1 / 3628800) + x4 * (1 / 479001600)))
     )
-    sin, cos = (cos, -sin) if quarters & 1 else (sin, cos)
-    sign = 1 - (quarters & 2)
-    return sin * sign, cos * sign
+    odd, sign = quarters & 1, 1 - (quarters & 2)  # arithmetic, since a branch would be unpredictable
+    same, swapped = float((1 - odd) * sign), float(odd * sign)
+    return sin * same + cos * swapped, cos * same - sin * swapped
 
 
 def atan2_degrees(y: float, x: float) -> float:

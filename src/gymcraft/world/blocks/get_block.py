@@ -84,11 +84,16 @@ def small_box_flags(w: World, first: int, dx: int, dz: int) -> tuple[int, int, i
 
 @kernel
 def _flags_of_any_box(w: World, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> int:
-    flags = 0
+    flags, top = 0, w.header.area.y + w.header.area.size_y
     for x in range(x0, x1):
         for z in range(z0, z1):
-            for y in range(y0, y1):
+            first, y = cell_index(w, x, y0, z), y0
+            while first != NONE and y < min(y1, top):  # a `for` would be vectorised, which is slower here
+                flags |= flags_of(w, first + y - y0)
+                y += 1
+            while y < y1:
                 flags |= flags_at(w, x, y, z)
+                y += 1
     return flags
 
 

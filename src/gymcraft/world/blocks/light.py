@@ -3,7 +3,7 @@
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
 from gymcraft.world.blocks.get_block import block_of, cell_index, flags_at, state_at
-from gymcraft.world.blocks.palette import state_in
+from gymcraft.world.blocks.palette import light_of
 from gymcraft.world.state.records import NONE, World
 from gymcraft.world.tables.schema import BORDER, NORTH, SHADE, STEP_X, STEP_Y, STEP_Z
 
@@ -31,6 +31,14 @@ def sees_sky(w: World, x: int, y: int, z: int) -> bool:
 
 
 @kernel
+def _has_light_source(w: World, start: int, stop: int) -> bool:
+    lights = 0
+    for index in range(start, stop):
+        lights |= light_of(w, index)
+    return lights != 0
+
+
+@kernel
 def _has_block_light(w: World, x: int, y: int, z: int) -> bool:
     """Block light drops by one per block. Unlike in the game, it passes through walls."""
     area = w.header.area
@@ -38,11 +46,11 @@ def _has_block_light(w: World, x: int, y: int, z: int) -> bool:
         for dz in range(abs(dx) - 14, 15 - abs(dx)):
             horizontal = abs(dx) + abs(dz)
             column, lowest = cell_index(w, x + dx, area.y, z + dz), area.y - y
-            for dy in range(
-                max(horizontal - 14, lowest),
-                min(15 - horizontal, lowest + area.size_y) if column != NONE else lowest,
-            ):
-                if w.tables.states[state_in(w, column + dy - lowest)].light > horizontal + abs(dy):
+            start, stop = max(horizontal - 14, lowest), min(15 - horizontal, lowest + area.size_y)
+            if column == NONE or not _has_light_source(w, column + start - lowest, column + stop - lowest):
+                continue
+            for dy in range(start, stop):
+                if light_of(w, column + dy - lowest) > horizontal + abs(dy):
                     return True
     return False
 

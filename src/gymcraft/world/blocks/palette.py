@@ -21,6 +21,12 @@ def flags_of(w: World, index: int) -> int:
 
 
 @kernel
+def light_of(w: World, index: int) -> int:
+    """The light that the block gives."""
+    return w.palette.lights[w.palette_ids[index]] if w.is_paletted else w.tables.states[w.blocks[index]].light
+
+
+@kernel
 def cell_count(w: World) -> int:
     return w.header.area.size_x * w.header.area.size_y * w.header.area.size_z
 
@@ -29,6 +35,7 @@ def cell_count(w: World) -> int:
 def _add_to_palette(w: World, state: int) -> int:
     entry = w.palette.entries[w.palette.count]
     entry.state, entry.flags = state, w.tables.flags[state]
+    w.palette.lights[w.palette.count] = w.tables.states[state].light
     w.palette.count += 1
     return w.palette.count - 1
 

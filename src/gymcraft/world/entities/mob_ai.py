@@ -18,6 +18,7 @@ from gymcraft.world.inventory.stacks import held_stack, temp_stack
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.player.players import distance_to_players, is_in_play
+from gymcraft.world.state.entity_grid import has_row
 from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import ATTACKING, IDLE, NONE, THINK_TICKS, TOO_FAR, Entity, World
 from gymcraft.world.state.rng import jitter, next_float
@@ -56,12 +57,13 @@ def _targets(mind: int, other: EntityRow) -> bool:
 
 @kernel
 def _nearest_target(w: World, e: Entity, mind: int, within: float) -> int:
-    found = NONE
+    found, ignored = NONE, w.grid.animals if w.grid.is_valid and mind != WARDEN else 0
     for at in range(*entities_near(w, e.x, within)):
         index = entity_index(w, at)
         other = w.entities[index]
         if (
-            _targets(mind, w.tables.entities[other.type])
+            not has_row(ignored, index)
+            and _targets(mind, w.tables.entities[other.type])
             and other.living
             and other.health > 0
             and not other.invulnerable

@@ -8,6 +8,7 @@ from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.world.blocks.get_block import (
     EACH_LAYER,
     LAYER,
+    flags_at,
     flags_between,
     small_box_flags,
     small_box_index,
@@ -82,7 +83,8 @@ def _collect_from_cells(w: World, box: Box, x0: int, y0: int, z0: int, x1: int, 
     for x in range(x0, x1):
         for z in range(z0, z1):
             for y in range(y0, y1):
-                top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
+                if flags_at(w, x, y, z) & SOLID:
+                    top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
     return top
 
 

@@ -10,7 +10,7 @@ from gymcraft.world.state.records import NONE, OUTPUT, REFUSED, Entity, World
 from gymcraft.world.tables.schema import STORAGE
 
 PICKUP_SIDEWAYS, PICKUP_UPWARDS = 1.0, 0.5  # beyond the bounding box
-_PICKUP_DISTANCE = 4  # between the centres, for the widest body of a grid
+_PICKUP_DISTANCE = 2  # between the centres, for the widest body of a grid
 
 
 @entry_on_demand

@@ -1,5 +1,7 @@
 """The crosshair's target, and one tick of each click. Unlike the protocol's actions, none turns the head."""
 
+import math
+
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.structs import Record, record
 from gymcraft.util.geometry import Point
@@ -49,7 +51,7 @@ from gymcraft.world.tables.schema import (
 )
 
 USE_TICKS = 4  # between the clicks of a held button, as in the game
-_MOB_DISTANCE = int(PLAYER_REACH) + MAX_WIDTH // 2  # to the centre of one that is in reach
+_MOB_DISTANCE = math.ceil(PLAYER_REACH + MAX_WIDTH / 2)  # to the centre of one that is in reach
 
 
 @record

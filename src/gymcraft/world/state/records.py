@@ -463,6 +463,7 @@ class PaletteEntry(Record):
 class Palette(Record):
     count: int
     entries: Annotated[list[PaletteEntry], PALETTE_SIZE]
+    lights: Annotated[list[U8], PALETTE_SIZE]
 
 
 @record
@@ -483,6 +484,7 @@ class EntityGrid(Record):
 
     is_valid: bool
     living: I64
+    animals: I64
     items: I64
     unused: I64
     strips: Annotated[list[U8], MASK_ROWS]  # that each row lies in: along x, times STRIPS, plus along z

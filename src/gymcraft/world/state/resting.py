@@ -5,6 +5,8 @@ or to merge or despawn, and whenever anything happens that might concern it. So 
 game, and is no part of a world's state. Entities rest only while the world has a valid grid.
 """
 
+import math
+
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
@@ -40,7 +42,7 @@ def next_awake(w: World, index: int) -> int:
 @kernel
 def _touching_rows(w: World, index: int) -> int:
     """The living entities that overlap this one when seen from above, with itself if there are any."""
-    e, near, rows = w.entities[index], rows_near(w, index, MAX_WIDTH, w.grid.living), 0
+    e, near, rows = w.entities[index], rows_near(w, index, math.ceil(MAX_WIDTH), w.grid.living), 0
     while near:
         other = w.entities[trailing_zeros(near)]
         reach = (e.width + other.width) / 2
