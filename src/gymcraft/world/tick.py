@@ -16,7 +16,6 @@ from gymcraft.world.blocks.random_ticks import run_random_ticks
 from gymcraft.world.blocks.scheduled_ticks import run_scheduled_ticks
 from gymcraft.world.entities.combat import drop_loot_and_remove, tick_fight
 from gymcraft.world.entities.hazards import (
-    HAZARDS,
     burns_in_the_sun,
     is_unaffected,
     is_unaffected_in_shade,
@@ -58,7 +57,7 @@ from gymcraft.world.state.records import (
 )
 from gymcraft.world.state.resting import next_awake, rest, rest_again, wake_all, wake_due
 from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
-from gymcraft.world.tables.schema import STORAGE
+from gymcraft.world.tables.schema import HAZARDS, STORAGE
 from gymcraft.world.weather_and_spawning import tick_weather
 
 VOID_DEPTH = 64  # this far below the world, the void hurts

@@ -14,10 +14,9 @@ from gymcraft.world.entities.health import (
 )
 from gymcraft.world.state.records import FIRE_RESISTANCE, NONE, WATER_BREATHING, Entity, World
 from gymcraft.world.state.rng import next_float
-from gymcraft.world.tables.schema import CUBE, FIRE, LAVA, PRICKLY, WATER
+from gymcraft.world.tables.schema import CUBE, FIRE, HAZARDS, PRICKLY
 
 MAX_AIR = 300
-HAZARDS = WATER | LAVA | FIRE | PRICKLY
 
 
 @kernel

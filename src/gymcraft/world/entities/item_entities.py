@@ -23,7 +23,7 @@ from gymcraft.world.inventory.stacks import (
 from gymcraft.world.pathfinding.navigation import REPLAN_TICKS, has_arrived
 from gymcraft.world.physics.collision import bounding_box, is_free
 from gymcraft.world.physics.flat_ground import check_flat_ground
-from gymcraft.world.physics.movement import floor_under, move
+from gymcraft.world.physics.movement import floor_under, move, update_touching
 from gymcraft.world.physics.trigonometry import sin_cos
 from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import (
@@ -41,7 +41,7 @@ from gymcraft.world.state.records import (
 )
 from gymcraft.world.state.resting import wake_all
 from gymcraft.world.state.rng import jitter, next_float
-from gymcraft.world.tables.schema import STEP_X, STEP_Y, STEP_Z, UP
+from gymcraft.world.tables.schema import HAZARDS, STEP_X, STEP_Y, STEP_Z, UP
 
 LIFETIME = 6000
 MAX_RETARGETS = 40  # limits the chase after an item that a current keeps moving
@@ -192,13 +192,22 @@ def _move_item(w: World, item: Entity, is_slow: bool) -> None:
 
 
 @kernel
+def _lies_on_dry_ground(w: World, item: Entity) -> bool:
+    check_flat_ground(w, item)
+    if item.on_the_flat:
+        return True
+    update_touching(w, item)
+    is_supported = not is_free(w, bounding_box(item, item.x, item.y - 0.001, item.z))
+    is_stuck = not is_free(w, bounding_box(item, item.x, item.y, item.z))
+    return is_supported and not is_stuck and not item.touching & HAZARDS
+
+
+@kernel
 def tick_item(w: World, item: Entity) -> bool:
     """Returns whether it lies still, so that it will only merge or despawn, at an age that 10 divides."""
     item.pickup_delay = max(0, item.pickup_delay - 1)
     is_slow = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
-    if is_slow:
-        check_flat_ground(w, item)
-    lies_still = is_slow and item.on_the_flat and item.vy <= 0
+    lies_still = is_slow and item.vy <= 0 and _lies_on_dry_ground(w, item)
     if lies_still:
         item.vx, item.vy, item.vz = 0.0, 0.0, 0.0
     else:

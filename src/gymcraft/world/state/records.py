@@ -174,11 +174,11 @@ class MovementInput(Record):
 
     forward: float
     left: float
-    push_x: float  # with `push_z`, the acceleration that following a path gives in place of those keys
-    push_z: float
     jump: bool
     sneak: bool
     sprint: bool
+    push_x: float  # with `push_z`, the acceleration that following a path gives in place of keys
+    push_z: float
 
 
 @record

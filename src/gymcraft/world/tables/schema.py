@@ -30,6 +30,7 @@ FIRE = 4096
 PRICKLY = 8192  # hurts on contact
 SHADE = 16384  # blocks sky light
 SPECIAL = 32768  # affects movement differently from both air and stone
+HAZARDS = WATER | LAVA | FIRE | PRICKLY
 
 # Kinds of container.
 STORAGE, FURNACE, BLAST_FURNACE, SMOKER = range(4)
