@@ -113,6 +113,8 @@ class _Library:
 
     def add_ir_module(self, module: Module) -> None:
         self._module = binding.parse_assembly(cgutils.normalize_ir_text(str(module)))
+        if "sqrt" in module.globals:  # the processor's instruction, in place of a call to the C library
+            self._module.get_function("sqrt").name = "llvm.sqrt.f64"
 
     def add_linking_library(self, library: Any) -> None:
         self._helpers.append(library)
