@@ -12,6 +12,7 @@ import ast
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -30,6 +31,7 @@ from gymcraft.jit import linker
 
 SAMPLES_A_SECOND = 2000
 TOOLS = ("perf", "nm", "llvm-symbolizer")
+HASH = re.compile(r"::h[0-9a-f]{16}")  # at the end of a kernel's symbol
 
 
 def output_of(*command, text=None):
@@ -76,10 +78,10 @@ def kernels_at(addresses, code, file):
     end = start + max(offset + size for offset, size, _, _ in functions)
     inside = [each for each in addresses if start <= each < end]
     offsets = "".join(f"{each - start:#x}\n" for each in inside)
-    flags = "--inlines", "--functions=short", "--output-style=JSON"
+    flags = "--inlines", "--output-style=JSON"
     answers = map(json.loads, output_of("llvm-symbolizer", "--obj", file, *flags, text=offsets))
     return {
-        address: tuple(frame["FunctionName"] or "(wrappers)" for frame in reversed(answer["Symbol"]))
+        address: tuple(HASH.sub("", frame["FunctionName"]) for frame in reversed(answer["Symbol"]))
         for address, answer in zip(inside, answers, strict=True)
     }
 
