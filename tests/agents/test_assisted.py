@@ -396,3 +396,18 @@ def test_a_table_that_was_out_of_reach_is_used_once_a_way_is_dug():
     model = Model("setblock 9 64 0 crafting_table", fence, "give @p oak_planks 8")
     assert "failed" in model.say("/craft chest")
     model.do("/walk 0 64 0", "/dig 2 64 0", "/craft chest")
+
+
+def test_storing_fills_a_stack_before_it_takes_another_slot():
+    full = [f"item replace block 2 64 0 container.{slot} with stone 64" for slot in range(25)]
+    partial = "item replace block 2 64 0 container.26 with dirt 60"
+    model = Model("setblock 2 64 0 chest", *full, partial, "give @p dirt 64", "give @p sand 1")
+    assert model.do("/open 2 64 0", "/store dirt 3", "/store dirt 61").endswith("; stored 61 dirt")
+    assert "has no room for sand" in model.say("/store sand")
+
+
+def test_what_is_stored_in_a_furnace_goes_into_its_own_slot():
+    model = Model("setblock 2 64 0 furnace", "give @p coal 1", "give @p raw_iron 1", "give @p dirt 1")
+    assert "neither cook nor burn dirt" in model.say("/open 2 64 0", "/store dirt")
+    model.do("/store coal", "/store raw_iron", "/wait 210", "/open 2 64 0", "/take iron_ingot")
+    assert "1 iron_ingot" in model.text

@@ -125,7 +125,12 @@ class RecipeIndex:
         return factor * block.hardness / self.rules.dig_speed(item, block.id)
 
     def burn_ticks(self, fuel: str) -> int:
-        return self.rules.items[fuel].fuel_ticks
+        return known.fuel_ticks if (known := self.rules.items.get(fuel)) else 0
+
+    def cooks(self, item: str, kind: str) -> bool:
+        """Whether a recipe of this kind, such as smelting, takes the item."""
+        recipes = (recipe for recipe in self.rules.recipes if recipe.kind == kind)
+        return any(item in map(self._name, recipe.ingredients[0]) for recipe in recipes)
 
     def stack_size(self, item: str) -> int:
         return known.stack_size if (known := self.rules.items.get(item)) else 1

@@ -8,6 +8,8 @@ from gymcraft.agents.skills.placing import open_block
 from gymcraft.gym.observation.common.slot_pb2 import ProtoSlotView
 from gymcraft.rules.ids import short
 
+_COOKING = {"furnace": "smelting", "blast_furnace": "blasting", "smoker": "smoking"}  # recipes, by menu
+
 
 def open_container(body: Body, x: int, y: int, z: int) -> Skill[None]:
     if (x, y, z) not in body.memory.blocks:
@@ -24,9 +26,29 @@ def take(body: Body, item: str, count: int) -> Skill[None]:
 def store(body: Body, item: str, count: int) -> Skill[None]:
     _container(body)
     for slot, amount in _stacks(body, body.inventory.own, item, count, "you have"):
-        if (target := next((each for each in _container(body) if not each.item.count), None)) is None:
-            raise SkillError("the container is full")
-        yield from body.do(slot_action(body.inventory, [SlotMove(slot.slot_id, target.slot_id, amount)]))
+        while amount:
+            target = _slot_for(body, slot)
+            moved = min(amount, body.recipes.stack_size(slot.item.item_id) - target.item.count)
+            yield from body.do(slot_action(body.inventory, [SlotMove(slot.slot_id, target.slot_id, moved)]))
+            amount -= moved
+
+
+def _slot_for(body: Body, source: ProtoSlotView) -> ProtoSlotView:
+    """A stack that it fits on, or else an empty slot. A furnace takes only what it can cook or burn."""
+    item, slots = source.item.item_id, _container(body)
+    if recipe_kind := _COOKING.get(short(body.inventory.menu_type)):
+        raw, fuel, _ = slots
+        cooks, burns = body.recipes.cooks(item, recipe_kind), body.recipes.burn_ticks(item) > 0
+        if not (cooks or burns):
+            raise SkillError(f"it can neither cook nor burn {short(item)}")
+        slots = [raw] * cooks + [fuel] * burns
+    for slot in slots:
+        is_alike = (slot.item.item_id, slot.item.nbt) == (item, source.item.nbt)
+        if is_alike and 0 < slot.item.count < body.recipes.stack_size(item):
+            return slot
+    if empty := next((slot for slot in slots if not slot.item.count), None):
+        return empty
+    raise SkillError(f"the container has no room for {short(item)}")
 
 
 def _container(body: Body) -> list[ProtoSlotView]:
