@@ -11,21 +11,25 @@ import sys
 import time
 
 import gymnasium
+import numpy as np
 import peers
 import psutil
 
 ENV = "gymcraft/ObtainDiamond-v0"
+ACTIONS = 5003  # after which a world's actions repeat
 
 
-def _random_actions(env):
+def _random_actions(space, count):
     """Drawn beforehand, since that takes longer than a step."""
-    env.action_space.seed(0)
-    env.reset(seed=0)
-    return itertools.cycle([env.action_space.sample() for _ in range(509)])
+    space.seed(0)
+    return np.array([space.sample() for _ in range(count)])
 
 
 def _stepping(envs):
-    actions, result = _random_actions(envs), None
+    """Each world goes through its own part of one list of actions, so that they take next to no memory."""
+    drawn = _random_actions(envs.single_action_space, envs.num_envs + ACTIONS)
+    actions, result = itertools.cycle([drawn[at : at + envs.num_envs] for at in range(ACTIONS)]), None
+    envs.reset(seed=0)
 
     def step():
         nonlocal result  # a training loop still holds the last result during a step
@@ -46,7 +50,8 @@ def teams(task, worlds, agents):
 
 def single(**options):
     env = gymnasium.make(f"gymcraft:{ENV}", **options)
-    actions = _random_actions(env)
+    actions = itertools.cycle(list(_random_actions(env.action_space, ACTIONS)))
+    env.reset(seed=0)
 
     def step():
         _, _, terminated, truncated, _ = env.step(next(actions))

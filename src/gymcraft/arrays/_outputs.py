@@ -4,6 +4,7 @@ Making those and their dictionaries takes as long as stepping dozens of worlds. 
 while the other threads are at work.
 """
 
+import collections
 import ctypes
 from typing import Annotated, Any, NamedTuple
 
@@ -98,9 +99,15 @@ class OutputWriter:
         self._fields: Any = OutputFields(count=len(names))
         for field, name in zip(self._fields.fields, names, strict=False):
             field.pointer = ctypes.addressof(worlds.batch) + getattr(WorldBatch, name).offset
-        self._prepare()
+        self._next = self._new_outputs()
+        self._recent: collections.deque[Outputs] = collections.deque(maxlen=2)
 
-    def _prepare(self) -> None:
+    def _prepare_next(self) -> None:
+        """The caller has usually dropped the outputs before the last, so they are freed here too."""
+        self._recent.append(self._next)
+        self._next = self._new_outputs()
+
+    def _new_outputs(self) -> Outputs:
         arrays = tuple(map(np.empty, self._shapes, self._dtypes))
         observations = self._views.copy() if self._copy else {k: v.view() for k, v in self._views.items()}
         observations.update(zip(self._observed, arrays, strict=False))
@@ -111,14 +118,14 @@ class OutputWriter:
         infos["milestones"] = milestones = dict.fromkeys(self._milestone_keys, present)
         milestones.update(zip(self._worlds.milestone_names, reached, strict=False))
         outcomes = arrays[len(self._observed) : first_info]
-        self._next = Outputs(observations, outcomes, infos, present, arrays, reached)
+        return Outputs(observations, outcomes, infos, present, arrays, reached)
 
     def run(self, stepping: bool) -> Outputs:
         """As `Worlds.run`, but into outputs that no later call changes."""
         worlds, outputs = self._worlds, self._next
         self._fields.arrays = id(outputs.arrays)
         _point_to_arrays(self._fields)
-        worlds.run(stepping, self._prepare)
+        worlds.run(stepping, self._prepare_next)
         outputs.milestones[...] = worlds.results["milestones"]
         outputs.infos["failure_reason"] = self._failure_names.take(worlds.results["failure"])
         for name in self._images:  # a canvas keeps drawing into its own

@@ -22,7 +22,7 @@ from gymcraft.tasks.options import MAX_AGENTS
 from gymcraft.world.state.records import Scratch
 
 MAX_THREADS = 256
-_MAX_SPINS = 40_000  # 0.1 to 0.3 ms, by the processor
+_MAX_SPINS = 60_000  # 0.13 ms on an AMD EPYC
 _MAX_CLAIM = 16  # worlds
 
 
