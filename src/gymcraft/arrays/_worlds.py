@@ -37,9 +37,7 @@ if TYPE_CHECKING:
 
 
 IMAGES = ("pixels", "depth")
-_OBSERVATION_COPIES = (
-    5  # this call's, the last one's, the next one's, and the two bounds of the batch's space
-)
+_OBSERVATION_COPIES = 5  # those of three calls, and the two bounds of the batch's space
 _GOAL_STATE = [name for name in GoalRows.__annotations__ if name not in ("rows", "own_rows")]
 # A goal made only of these changes only with the inventory, an event or the agent's health.
 _EVENT_OPS = {Op.NUMBER, Op.HOLDS, Op.IN_HAND, Op.HEALTH, Op.PLACED, Op.KILLED, Op.DIED, Op.OPENED, Op.BROKEN}
@@ -227,7 +225,7 @@ class Worlds:
             for agent in range(self.agents):
                 episode = self.episodes[world * self.agents + agent]
                 self.goals[world * self.agents + agent].rows = self._state.fresh_goal.rows
-                episode.body = ctypes.addressof(level.body(agent))  # type: ignore[assignment]
+                episode.body = ctypes.addressof(level.body(agent))
 
     def _episode_arrays(self, world: int) -> dict[str, Array]:
         arrays = {}

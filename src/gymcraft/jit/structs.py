@@ -93,11 +93,6 @@ def clear(data: Any) -> None:
     ctypes.memset(ctypes.addressof(data), 0, ctypes.sizeof(data))
 
 
-def same_bytes(a: Any, b: Any) -> bool:
-    """Whether two records or arrays of one type have the same bytes, in Python or in a kernel."""
-    return bytes(a) == bytes(b)
-
-
 def is_zero(data: Any) -> bool:
     """Whether a record or an array is all zero, in Python or in a kernel."""
     return not any(bytes(data))
@@ -197,11 +192,10 @@ class _Clear(AbstractTemplate):  # type: ignore[misc]
         return types.none(*args)
 
 
-@infer_global(same_bytes)
 @infer_global(is_zero)
-class _Compare(AbstractTemplate):  # type: ignore[misc]
+class _IsZero(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
-        return types.boolean(*[args[0]] * len(args))
+        return types.boolean(*args)
 
 
 @functools.cache
@@ -291,10 +285,8 @@ def _clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@lower_builtin(same_bytes, _Ref, _Ref)  # type: ignore[untyped-decorator]
 @lower_builtin(is_zero, _Ref)  # type: ignore[untyped-decorator]
-def _compare(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+def _is_zero(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     integer = ir.IntType(8 * ctypes.sizeof(sig.args[0].ctype))  # as wide as the whole record
-    values = [builder.load(builder.bitcast(each, integer.as_pointer()), align=1) for each in args]
-    other = values[1] if len(values) == 2 else integer(0)
-    return builder.icmp_unsigned("==", values[0], other)
+    value = builder.load(builder.bitcast(args[0], integer.as_pointer()), align=1)
+    return builder.icmp_unsigned("==", value, integer(0))

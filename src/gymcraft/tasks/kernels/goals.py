@@ -107,7 +107,7 @@ def goal_rows(goal: Goal, origin: Cell, rules: Rules) -> GoalRows:
 
 
 def use_own_rows(goal: GoalRows, count: int) -> None:
-    goal.count, goal.rows = count, ctypes.addressof(goal.own_rows)  # type: ignore[assignment]
+    goal.count, goal.rows = count, ctypes.addressof(goal.own_rows)  # type: ignore[assignment, arg-type]
     goal.memory[:count] = [row.memory for row in goal.own_rows[:count]]
 
 
