@@ -18,7 +18,7 @@ from gymcraft.world.inventory.stacks import held_stack, temp_stack
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.player.players import distance_to_players, is_in_play
-from gymcraft.world.state.entity_grid import has_row
+from gymcraft.world.state.entity_grid import ALL_ROWS, next_row
 from gymcraft.world.state.entity_index import entities_near, entity_index
 from gymcraft.world.state.records import ATTACKING, IDLE, NONE, THINK_TICKS, TOO_FAR, Entity, World
 from gymcraft.world.state.rng import jitter, next_float
@@ -57,21 +57,19 @@ def _targets(mind: int, other: EntityRow) -> bool:
 
 @kernel
 def _nearest_target(w: World, e: Entity, mind: int, within: float) -> int:
-    found, ignored = NONE, w.grid.animals if w.grid.is_valid and mind != WARDEN else 0
-    for at in range(*entities_near(w, e.x, within)):
+    is_monster = mind not in (WARDEN, GOLEM, VILLAGER)
+    rows = w.grid.prey if w.grid.is_valid and is_monster else ALL_ROWS
+    at, stop = entities_near(w, e.x, within)
+    found, at = NONE, next_row(rows, at)
+    while at < stop:
         index = entity_index(w, at)
         other = w.entities[index]
-        if (
-            not has_row(ignored, index)
-            and _targets(mind, w.tables.entities[other.type])
-            and other.living
-            and other.health > 0
-            and not other.invulnerable
-            and other.id != e.id
-        ):
+        is_target = _targets(mind, w.tables.entities[other.type]) and other.id != e.id
+        if is_target and other.living and other.health > 0 and not other.invulnerable:
             distance = distance_between(e, other)
             if distance < within and (mind == WARDEN or can_see(w, e, other)):
                 found, within = index, distance
+        at = next_row(rows, at + 1)
     return found
 
 

@@ -53,20 +53,26 @@ def shape_box(w: World, index: int, x: int, y: int, z: int) -> Box:
     return Box(x + low[0], y + low[1], z + low[2], x + high[0], y + high[1], z + high[2])
 
 
+@kernel_inlined
+def _collect_box(scratch: Scratch, obstacle: Box, box: Box) -> float:
+    x0, y0, z0, x1, y1, z1 = obstacle
+    apart = max(x0 - box.x1, y0 - box.y1, z0 - box.z1, box.x0 - x1, box.y0 - y1, box.z0 - z1)
+    if apart >= -EPSILON or scratch.box_count == MAX_BOXES:
+        return NO_OBSTACLE
+    found = scratch.boxes[scratch.box_count]
+    found.low[0], found.low[1], found.low[2] = x0, y0, z0
+    found.high[0], found.high[1], found.high[2] = x1, y1, z1
+    scratch.box_count += 1
+    return y1
+
+
 @kernel
 def collect_shape(w: World, state: int, x: int, y: int, z: int, box: Box) -> float:
     """Adds the parts of a block that overlap `box` to the scratch list, and returns their highest top."""
     top = NO_OBSTACLE
     shape = w.tables.shapes[w.tables.states[state].shape]
     for index in range(shape.start, shape.stop):
-        x0, y0, z0, x1, y1, z1 = shape_box(w, index, x, y, z)
-        apart = max(x0 - box.x1, y0 - box.y1, z0 - box.z1, box.x0 - x1, box.y0 - y1, box.z0 - z1)
-        if apart < -EPSILON and w.scratch.box_count < MAX_BOXES:
-            found = w.scratch.boxes[w.scratch.box_count]
-            found.low[0], found.low[1], found.low[2] = x0, y0, z0
-            found.high[0], found.high[1], found.high[2] = x1, y1, z1
-            w.scratch.box_count += 1
-            top = max(top, y1)
+        top = max(top, _collect_box(w.scratch, shape_box(w, index, x, y, z), box))
     return top
 
 
@@ -105,7 +111,12 @@ def highest_obstacle(w: World, box: Box) -> float:
     while cells:
         bit = trailing_zeros(cells)
         x, y, z = x0 + (bit >> 1 & 1), y0 + bit // LAYER, z0 + (bit & 1)
-        top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
+        if cubes >> bit & 1:
+            top = max(
+                top, _collect_box(w.scratch, Box(x + 0.0, y + 0.0, z + 0.0, x + 1.0, y + 1.0, z + 1.0), box)
+            )
+        else:
+            top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
         cells &= cells - 1
     return top
 
@@ -132,11 +143,11 @@ def _clip_axis(scratch: Scratch, axis: int, distance: float) -> float:
         apart = max(
             other.low[a] - high[a], low[a] - other.high[a], other.low[b] - high[b], low[b] - other.high[b]
         )
-        if apart < -EPSILON:
-            if distance > 0 and other.low[axis] > high[axis] - EPSILON:
-                distance = max(0.0, min(distance, other.low[axis] - high[axis]))
-            elif distance < 0 and other.high[axis] < low[axis] + EPSILON:
-                distance = min(0.0, max(distance, other.high[axis] - low[axis]))
+        ahead, behind = other.low[axis] - high[axis], other.high[axis] - low[axis]
+        is_ahead = (apart < -EPSILON) & (other.low[axis] > high[axis] - EPSILON)
+        is_behind = (apart < -EPSILON) & (other.high[axis] < low[axis] + EPSILON)
+        distance = min(distance, max(0.0, ahead) if is_ahead else math.inf)
+        distance = max(distance, min(0.0, behind) if is_behind else -math.inf)
     low[axis] += distance
     high[axis] += distance
     return distance

@@ -10,7 +10,7 @@ from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
 from gymcraft.world.state.records import MASK_ROWS, STRIPS, World
-from gymcraft.world.tables.schema import PASSIVE
+from gymcraft.world.tables.schema import GOLEM, PLAYER, VILLAGER
 
 ALL_ROWS = -1
 MAX_WIDTH = 1.5  # of the entities in a grid
@@ -63,7 +63,7 @@ def build_grid(w: World) -> None:
         if e.id != 0:
             w.grid.is_valid &= e.width <= MAX_WIDTH
             w.grid.living |= int(e.living) << index
-            w.grid.animals |= int(w.tables.entities[e.type].mind == PASSIVE) << index
+            w.grid.prey |= int(w.tables.entities[e.type].mind in (PLAYER, VILLAGER, GOLEM)) << index
             w.grid.items |= int(e.type == w.tables.item_type) << index
             _add(w, index)
 

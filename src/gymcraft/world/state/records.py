@@ -484,7 +484,7 @@ class EntityGrid(Record):
 
     is_valid: bool
     living: I64
-    animals: I64
+    prey: I64  # players, villagers and golems, whom monsters attack
     items: I64
     unused: I64
     strips: Annotated[list[U8], MASK_ROWS]  # that each row lies in: along x, times STRIPS, plus along z
