@@ -92,10 +92,9 @@ def _open_round(caller: Worker, job: int) -> None:
 
 @entry_on_demand
 def _close_round(caller: Worker) -> bool:
-    """Returns whether all helpers have left it. It waits for them only for a moment."""
+    """Returns whether all helpers have left it. Only the first call of a round spins for them."""
     shared = caller.round
     atomic_add(shared.phase, shared.phase.value & 1)
-    caller.claim.spins.value = 0
     while atomic_load(shared.joined) > 0:
         if not _spin(caller.claim):
             return False
