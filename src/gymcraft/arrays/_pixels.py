@@ -8,7 +8,7 @@ from gymcraft.arrays._settings import ArraySettings
 from gymcraft.arrays._worker_pool import Worker, WorkerPool, claim_worlds
 from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
-from gymcraft.jit.structs import POINTER, Record, lazy_zeros, record
+from gymcraft.jit.structs import F32, POINTER, Record, lazy_zeros, record
 from gymcraft.util.types import Array
 from gymcraft.world.render import Assets, Canvas, Frame, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.level import Level
@@ -20,11 +20,19 @@ class PixelCamera(Record):
 
 
 @record
+class ThreadBuffers(Record):
+    """Working space. It is not each world's own, so that it stays in the CPU cache."""
+
+    frame: Annotated[Frame, POINTER]
+    depth: Annotated[list[F32], POINTER]  # for a batch that does not observe depths
+
+
+@record
 class PixelCameraRows(Record):
     assets: Annotated[Assets, POINTER]
     eyes: Annotated[list[PixelCamera], POINTER]
-    # One for each thread, not for each world, so that it stays in the CPU cache.
-    frames: Annotated[list[Annotated[Frame, POINTER]], POINTER]
+    threads: Annotated[list[ThreadBuffers], POINTER]
+    observes_depth: bool
 
 
 @entry_on_demand
@@ -38,7 +46,9 @@ def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, worker: Worker) -> No
                 batch.ticks[index] == 0,
             )
             picture.stale, picture.viewer = picture.stale | is_new, w.header.players[agent].entity
-            picture.frame = rows.frames[worker.index]
+            picture.frame = rows.threads[worker.index].frame
+            if not rows.observes_depth:
+                picture.depth = rows.threads[worker.index].depth
             if is_new or batch.stepping:
                 draw_first_person(w, rows.assets, picture)
 
@@ -62,10 +72,10 @@ class Cameras:
         self._cameras = (PixelCamera * len(self._levels))(
             *(PixelCamera(ctypes.addressof(each.picture)) for each in self._canvases)
         )
-        self._frames = [lazy_zeros(Frame) for _ in range(threads)]
-        self._frame_addresses = (ctypes.c_void_p * threads)(*map(ctypes.addressof, self._frames))
-        parts = vanilla_assets(), self._cameras, self._frame_addresses
-        return PixelCameraRows(*map(ctypes.addressof, parts))
+        self._buffers = [(lazy_zeros(Frame), lazy_zeros(ctypes.c_float * (height * width))) for _ in range(threads)]
+        self._threads = (ThreadBuffers * threads)(*(ThreadBuffers(*map(ctypes.addressof, each)) for each in self._buffers))
+        parts = vanilla_assets(), self._cameras, self._threads
+        return PixelCameraRows(*map(ctypes.addressof, parts), self._settings.depth)
 
     def observe(self, pool: WorkerPool, batch: WorldBatch) -> None:
         if self._rows is None:

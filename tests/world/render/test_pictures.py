@@ -15,6 +15,7 @@ from gymcraft.jit.decorators import entry_on_demand
 from gymcraft.jit.structs import as_array
 from gymcraft.tasks.scene import Fill, Give, Spawn
 from gymcraft.world.render import VIEW_DISTANCE, Assets, Canvas, Picture, draw_first_person, vanilla_assets
+from gymcraft.world.render.appearance import EMPTY, SOLIDITY
 from gymcraft.world.render.buffers import Camera
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.records import DIGGING, World
@@ -218,7 +219,7 @@ def test_every_block_state_draws():
         assert 0 < canvas.depth.min() < VIEW_DISTANCE
     unseen = {
         rules.block_of(int(s)).name[10:]
-        for s in np.flatnonzero(as_array(looks.model_index)[: rules.state_count] == 0)
+        for s in np.flatnonzero(as_array(looks.contents)[: rules.state_count] & SOLIDITY == EMPTY)
     }
     assert unseen == {
         "air", "cave_air", "void_air", "water", "bubble_column", "barrier", "light", "structure_void",

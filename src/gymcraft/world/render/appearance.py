@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from gymcraft.jit.structs import F32, I16, U8, U16, Record, record
+from gymcraft.jit.structs import F32, U8, U16, Record, record
 from gymcraft.world.tables.schema import MAX_ITEMS, MAX_STATES, Bounds, RowRange
 
 TEXELS = 16  # along the side of a texture
@@ -17,10 +17,13 @@ HOLE, TINTED, OPAQUE = range(3)
 # Values of `BlockModel.form`. SIEVE is a cube with holes. POOL is lava, a full cube under more lava.
 UNSEEN, CUBE, SIEVE, BOXES, CROSS, POOL = range(6)
 
-# The low bits of `Assets.contents`. DENSE is leaves, opaque from afar. It and SOLID cause ambient occlusion.
+# `Assets.contents` has all that a ray needs to know of a state in one number, so that one gather reads it.
+SOLIDITY, WATER_HEIGHT, GLOWS = 0b11, 0b111100, 0b1000000  # masks
+NINTH = 0b100  # of a cell: the unit of WATER_HEIGHT
+MODEL_SHIFT = 8  # the bits from here up are its row of `Assets.blocks`
+
+# Values of SOLIDITY. DENSE is leaves, opaque from afar. It and SOLID cause ambient occlusion.
 EMPTY, PARTIAL, DENSE, SOLID = range(4)
-SOLIDITY = 3  # their mask
-NINTH = 4  # the bits above them count the ninths of the cell that water fills
 
 # How a model part is animated. A HAND swings like a leg, holds the item, and strikes during an action.
 FIXED, HEAD, LIMB, OTHER_LIMB, HAND, TUMBLING = range(6)
@@ -34,7 +37,6 @@ class Texture(Record):
 @record
 class BlockModel(Record):
     form: U8
-    glows: bool
     textures: Annotated[list[U16], 7]  # by direction, then that of a cross
     boxes: RowRange
 
@@ -58,8 +60,7 @@ class ItemModel(Record):
 
 @record
 class Assets(Record):
-    model_index: Annotated[list[I16], MAX_STATES]
-    contents: Annotated[list[U8], MAX_STATES]
+    contents: Annotated[list[int], MAX_STATES]
     blocks: Annotated[list[BlockModel], 12288]
     boxes: Annotated[list[Bounds], 4096]
     items: Annotated[list[ItemModel], MAX_ITEMS]

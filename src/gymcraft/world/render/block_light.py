@@ -53,6 +53,7 @@ def _spread_from(w: World, picture: Picture, cell: int) -> None:
     column, y = divmod(cell, area.size_y)
     x, z = divmod(column, area.size_z)
     picture.columns[column].lit_top = max(picture.columns[column].lit_top, y + 1)
+    light.top = max(light.top, y + 1)
     for side in range(6 if light.levels[cell] > 1 else 0):
         nx, ny, nz = x + STEP_X[side], y + STEP_Y[side], z + STEP_Z[side]
         if 0 <= nx - box.x < box.size_x and 0 <= ny - box.y < box.size_y and 0 <= nz - box.z < box.size_z:
@@ -68,7 +69,7 @@ def _spread(w: World, picture: Picture) -> None:
     for index in range(light.lit_count):
         light.levels[light.lit[index]] = 0
         picture.columns[light.lit[index] // w.header.area.size_y].lit_top = 0
-    light.lit_count = 0
+    light.lit_count = light.top = 0
     for level in range(MAX_LIGHT, 0, -1):
         for index in range(light.source_count):
             if w.tables.states[state_in(w, light.sources[index])].light == level:

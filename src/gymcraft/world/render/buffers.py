@@ -4,14 +4,15 @@ from typing import Annotated, NamedTuple
 
 from gymcraft.jit.simd import Floats, Ints
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, Record, record
-from gymcraft.world.state.records import PALETTE_SIZE, Area
+from gymcraft.world.state.records import Area
+from gymcraft.world.tables.schema import MAX_STATES
 
 VIEW_DISTANCE = 48.0
 EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
 
 PATCH = 8  # the side of a square of columns that are measured together
-WEDGES_A_SIDE = 16  # at most, since each of the four sides' wedges has a bit in `Frame.built_wedges`
-SLOPES = 64
+WEDGES_A_SIDE = 8  # at most, since each of the four sides' wedges has a bit in `Frame.built_wedges`
+SLOPES = 96
 STRIP = 16  # tiles, which go through each stage of drawing together
 
 
@@ -65,7 +66,7 @@ class RayPacket(Record):
     dir: Annotated[list[Floats], 3]
     inverse: Annotated[list[Floats], 3]
     depth: Floats
-    cell: Ints  # NONE for an entity or the sky
+    block: Ints  # as in `Assets.contents`, or EMPTY for an entity or the sky
     face: Ints
     tint: Ints  # of stained glass, or 0
     water_at: Floats  # the depth at which it entered water
@@ -87,6 +88,7 @@ class Frame(Record):
     sun: Vec3
     daylight: F32
     overcast: bool
+    in_air: bool  # the eye is inside the world, in a cell with nothing to draw
     buried: bool  # the eye is under the ground
     zenith: int
     horizon: int
@@ -96,8 +98,8 @@ class Frame(Record):
     drift: F32  # of the clouds
     dug: int  # the cell that the agent digs
     crack_stage: int
-    contents: Annotated[list[int], PALETTE_SIZE]  # `Assets.contents` by palette id
-    built_wedges: I64  # a bit for each
+    contents: Annotated[list[int], MAX_STATES]  # by palette id. It has the type of `Assets.contents`.
+    built_wedges: int  # a bit for each
     wedges: Annotated[list[Wedge], 4 * WEDGES_A_SIDE]
 
 
@@ -111,6 +113,7 @@ class LightMap(Record):
     source_count: int
     lit_count: int
     box: Area  # relative to the world's lowest corner
+    top: int  # no cell from this height up is lit
     light_changes: I64
 
 

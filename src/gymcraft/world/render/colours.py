@@ -2,6 +2,7 @@
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.simd import Floats, FloatsLike, Ints, IntsLike, where
+from gymcraft.jit.words import store_word
 from gymcraft.world.render.appearance import TEXELS, Assets
 from gymcraft.world.render.buffers import Picture
 from gymcraft.world.render.rays import Vectors
@@ -46,6 +47,15 @@ def sample_texture(assets: Assets, texture: IntsLike, face: IntsLike, point: Vec
 def colour_at(picture: Picture, pixel: IntsLike) -> Ints:
     rgb = picture.rgb
     return Ints(rgb[3 * pixel] << 16 | rgb[3 * pixel + 1] << 8 | rgb[3 * pixel + 2])
+
+
+@kernel_inlined
+def set_four_pixels(picture: Picture, pixel: int, colours: Ints, lane: int) -> None:
+    """From four lanes. Their 12 bytes go as two words that overlap, since single bytes are slow to store."""
+    swapped = colours >> 16 | colours & 0xFF00 | colours << 16 & 0xFF0000
+    a, b, c, d = swapped[lane], swapped[lane + 1], swapped[lane + 2], swapped[lane + 3]
+    store_word(picture.rgb, 3 * pixel, a | b << 24 | c << 48)
+    store_word(picture.rgb, 3 * pixel + 4, b >> 8 | c << 16 | d << 40)
 
 
 @kernel_inlined

@@ -23,7 +23,7 @@ from gymcraft.jit.simd import (
     where,
 )
 from gymcraft.jit.structs import clear
-from gymcraft.world.render.buffers import SLOPES, WEDGES_A_SIDE, Picture
+from gymcraft.world.render.buffers import SLOPES, WEDGES_A_SIDE, Picture, Wedge
 from gymcraft.world.render.heightmap import HIGHEST, heights_of
 from gymcraft.world.render.rays import Ray, clip
 from gymcraft.world.state.records import World
@@ -49,13 +49,19 @@ def _heights_between(picture: Picture, first: Ints, last: Ints, stride: int) -> 
         index = minimum(index + stride, last)
 
 
+@kernel_inlined
+def _toggle(wedge: Wedge, slopes: Ints, rings: int, first_ring: int) -> None:
+    for lane in range(LANES):
+        wedge.rings[slopes[lane]] ^= rings & 1 << first_ring << lane
+
+
 @kernel
 def _build_wedge(w: World, picture: Picture, index: int) -> None:
     """Marks the slopes at which each ring's bit toggles, then takes the running XOR of the marks.
 
     Each lane works on one ring.
     """
-    area, eye, rings = w.header.area, picture.frame.eye, picture.frame.wedges[index].rings
+    area, eye, wedge = w.header.area, picture.frame.eye, picture.frame.wedges[index]
     side, number = divmod(index, WEDGES_A_SIDE)
     along_x, step = side >= 2, 1 if side & 1 else -1
     ahead, aside = (eye.x, eye.z) if along_x else (eye.z, eye.x)
@@ -64,7 +70,7 @@ def _build_wedge(w: World, picture: Picture, index: int) -> None:
     left, right = number * 2 / WEDGES_A_SIDE - 1, (number + 1) * 2 / WEDGES_A_SIDE - 1
     lag = ahead - math.floor(ahead) if step > 0 else math.floor(ahead) + 1 - ahead
     rings_inside = length - math.floor(ahead) if step > 0 else math.floor(ahead) + 1
-    clear(rings)
+    clear(wedge)
     marked, stop = -1 << LAST_RING if rings_inside > LAST_RING else 0, min(rings_inside, LAST_RING)
     for start in range(max(0, rings_inside - length), stop, LANES):
         ring = minimum(start + lane_numbers(), stop - 1)
@@ -83,19 +89,18 @@ def _build_wedge(w: World, picture: Picture, index: int) -> None:
         )
         over_floor = _slope_index(bottom - eye.y, where(bottom > eye.y, near, far)) + 1
         over_floor = where(bottom == HIGHEST, SLOPES, over_floor)
-        over_top = maximum(over_floor, _slope_index(top - eye.y, where(top > eye.y, near, far)) + 1)
-        at_ceiling = maximum(over_floor, _slope_index(ceiling - eye.y, where(ceiling > eye.y, far, near)))
-        at_ceiling = where(ceiling < top, at_ceiling, over_top)
         filled = bits_of(inside & (top > 0)) << start
         marked ^= filled
-        for lane in range(LANES):
-            bit = filled & 1 << start << lane
-            rings[over_floor[lane]] ^= bit
-            rings[at_ceiling[lane]] ^= bit
-            rings[over_top[lane]] ^= bit
+        _toggle(wedge, over_floor, filled, start)
+        overhangs = bits_of(inside & (ceiling < top)) << start
+        if overhangs != 0:
+            at_ceiling = _slope_index(ceiling - eye.y, where(ceiling > eye.y, far, near))
+            over_top = _slope_index(top - eye.y, where(top > eye.y, near, far)) + 1
+            _toggle(wedge, maximum(over_floor, at_ceiling), overhangs, start)
+            _toggle(wedge, maximum(over_floor, over_top), overhangs, start)
     for slope in range(SLOPES):
-        marked ^= rings[slope]
-        rings[slope] = marked
+        marked ^= wedge.rings[slope]
+        wedge.rings[slope] = marked
 
 
 @kernel_inlined
@@ -108,17 +113,11 @@ def _wedge_of(ray: Ray) -> Ints:
 
 
 @kernel_inlined
-def _is_clear(bits: int, places: Ints) -> Mask:
-    """Tests 64 bits in lanes of 32."""
-    return where(places < 32, bits, bits >> 32) >> (places & 31) & 1 == 0
-
-
-@kernel_inlined
 def rings_for(w: World, picture: Picture, ray: Ray) -> int:
     """The rings in which any ray of a packet may meet a block, as bits."""
     frame, wedges = picture.frame, _wedge_of(ray)
-    while any_of(_is_clear(frame.built_wedges, wedges)):
-        missing = wedges[trailing_zeros(bits_of(_is_clear(frame.built_wedges, wedges)))]
+    while any_of(frame.built_wedges >> wedges & 1 == 0):
+        missing = wedges[trailing_zeros(bits_of(frame.built_wedges >> wedges & 1 == 0))]
         _build_wedge(w, picture, missing)
         frame.built_wedges |= 1 << missing
     slopes, rings = _slope_index(ray.dir.y, maximum(abs(ray.dir.x), abs(ray.dir.z))), 0

@@ -6,10 +6,11 @@ from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.simd import LANES, Floats, Ints
 from gymcraft.world.blocks.breaking import dig_progress
 from gymcraft.world.blocks.get_block import cell_index
-from gymcraft.world.render.appearance import CRACK_STAGES, Assets
+from gymcraft.world.blocks.palette import state_in
+from gymcraft.world.render.appearance import CRACK_STAGES, EMPTY, Assets
 from gymcraft.world.render.block_light import update_block_light
 from gymcraft.world.render.buffers import EYE_ZOOM, STRIP, VIEW_DISTANCE, Frame, Picture, RayPacket
-from gymcraft.world.render.colours import set_pixel
+from gymcraft.world.render.colours import set_four_pixels
 from gymcraft.world.render.empty_space import rings_for
 from gymcraft.world.render.entities import draw_entities
 from gymcraft.world.render.heightmap import invalidate_caches, measure_columns
@@ -20,6 +21,7 @@ from gymcraft.world.render.rays import (
     Vectors,
     broadcast,
     column_of,
+    index_of,
     make_ray,
     nearest_cell,
     ray_of,
@@ -70,15 +72,24 @@ def _start_packet(picture: Picture, packet: RayPacket, left: int, top: int) -> N
     ray = make_ray(broadcast(vector_of(frame.eye)), Vectors(x, forward.y + v * down.y, z))
     packet.dir[0], packet.dir[1], packet.dir[2] = ray.dir
     packet.inverse[0], packet.inverse[1], packet.inverse[2] = ray.inverse
-    packet.pixel, packet.depth, packet.cell = pixels, Floats(picture.depth[pixels]), Ints(NONE)
+    packet.pixel, packet.depth, packet.block = pixels, Floats(picture.depth[pixels]), Ints(EMPTY)
     packet.face, packet.tint, packet.water_at, packet.water_length = Ints(0), Ints(0), Floats(0), Floats(0)
+
+
+@kernel
+def _store_tile(picture: Picture, packet: RayPacket, colours: Ints) -> None:
+    pixels, depths = packet.pixel, packet.depth
+    for first in range(0, LANES, TILE_WIDTH):
+        set_four_pixels(picture, pixels[first], colours, first)
+        for column in range(TILE_WIDTH):
+            picture.depth[pixels[first] + column] = depths[first + column]
 
 
 @kernel
 def _draw_strip(w: World, assets: Assets, picture: Picture, left: int, top: int) -> None:
     """Each stage has a loop of its own, so that the processor can overlap the work on several tiles."""
     frame, packets = picture.frame, picture.frame.packets
-    count = min(STRIP, (picture.width - left + TILE_WIDTH - 1) // TILE_WIDTH)
+    count = min(STRIP, (picture.width - left) // TILE_WIDTH)
     for tile in range(count):
         _start_packet(picture, packets[tile], left + tile * TILE_WIDTH, top)
     for tile in range(count):
@@ -87,11 +98,7 @@ def _draw_strip(w: World, assets: Assets, picture: Picture, left: int, top: int)
         if frame.rings[tile] != 0:
             cast_rays(w, assets, frame, packets[tile], frame.rings[tile])
     for tile in range(count):
-        packet = packets[tile]
-        colours, pixels, depths = shade(w, assets, picture, packet), packet.pixel, packet.depth
-        for lane in range(LANES):
-            set_pixel(picture, pixels[lane], colours[lane])
-            picture.depth[pixels[lane]] = depths[lane]
+        _store_tile(picture, packets[tile], shade(w, assets, picture, packets[tile]))
 
 
 @entry_on_demand
@@ -111,12 +118,15 @@ def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
     measure_columns(w, picture, x, z)
     cell = nearest_cell(frame, broadcast(vector_of(frame.eye)))
     y, column = frame.eye.y, picture.columns[column_of(w, cell)[0]]
+    is_inside = 0 < frame.eye.x < frame.size.x and 0 < y < frame.size.y and 0 < frame.eye.z < frame.size.z
+    frame.in_air = is_inside and assets.contents[state_in(w, index_of(w, cell)[0])] == EMPTY
     frame.buried = picture.camera.behind == 0 and y < column.ground - 6
     for pixel in range(picture.width * picture.height):
         depth[pixel] = far
     draw_entities(w, assets, picture)
     for top in range(0, picture.height, TILE_HEIGHT):
-        for left in range(0, picture.width, STRIP * TILE_WIDTH):
+        # Tiles that overlap must be in one strip, so it is the first that sticks out.
+        for left in range(-(-picture.width % TILE_WIDTH), picture.width, STRIP * TILE_WIDTH):
             _draw_strip(w, assets, picture, left, top)
     if w.header.raining and y >= column.roof and picture.camera.section == 0:
         draw_rain(w, picture)

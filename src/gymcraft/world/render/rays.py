@@ -53,9 +53,9 @@ def broadcast(vector: Vector) -> Vectors:
 def tile_at(picture: Picture, left: int, top: int) -> tuple[Ints, Floats, Floats]:
     """The indexes of a tile's pixels, and how far each is to the right of the centre and below it.
 
-    Where the tile sticks out of the picture, it repeats the pixels at the edge.
+    A tile that would stick out at a side is moved in, and at the bottom it repeats the last row.
     """
-    column = minimum(left + (lane_numbers() & TILE_WIDTH - 1), picture.width - 1)
+    column = max(0, min(left, picture.width - TILE_WIDTH)) + (lane_numbers() & TILE_WIDTH - 1)
     row = minimum(top + Ints(lane_numbers() * (1 / TILE_WIDTH)), picture.height - 1)
     return row * picture.width + column, column + (1 - picture.width) / 2, row + (1 - picture.height) / 2
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.simd import Floats, FloatsLike, Ints, Mask, any_of, floor, maximum, minimum, sqrt, where
 from gymcraft.world.blocks.light import MAX_LIGHT
-from gymcraft.world.render.appearance import DENSE, SOLIDITY, TEXELS, Assets
-from gymcraft.world.render.block_hits import contents_in, states_in
+from gymcraft.world.render.appearance import DENSE, EMPTY, GLOWS, MODEL_SHIFT, SOLIDITY, TEXELS, Assets
+from gymcraft.world.render.block_hits import contents_in
 from gymcraft.world.render.buffers import Frame, Picture, RayPacket, Vector
 from gymcraft.world.render.colours import colour_at, mix, sample_texture, texel_coords
 from gymcraft.world.render.rays import (
@@ -28,7 +28,7 @@ from gymcraft.world.tables.schema import DOWN, NO_DIRECTION, UP, WEST
 SHADOW = 0x04060F  # the colour at zero light
 _DEEP_WATER = 0x1F55B8
 _FOG_START = 0.6  # of the view distance
-_JUST_BEFORE = 1 - 2e-6  # of a depth: several times its rounding error
+_JUST_BEFORE, _JUST_AFTER = 1 - 2e-6, 1 + 2e-6  # factors of a depth, off by several times its rounding error
 _CORNER = 0.27  # ambient occlusion: the light that a cube takes from a face beside it
 
 
@@ -44,8 +44,16 @@ class Neighbour(NamedTuple):
 def _sky_light(picture: Picture, column: Ints, y: Floats, t: FloatsLike) -> Floats:
     """The sky light, or a dim light around the agent if that is brighter."""
     heights = picture.columns[column]
-    sky = where(y >= heights.roof, 1.0, clip(1.1 - 0.07 * (heights.ground - y), 0.0, 0.83))
+    sky, is_shaded = Floats(1), y < heights.roof
+    if any_of(is_shaded):
+        sky = where(is_shaded, clip(1.1 - 0.07 * (heights.ground - y), 0.0, 0.83), 1.0)
     return maximum(sky * picture.frame.daylight, clip(0.82 - 0.035 * (t - picture.camera.behind), 0.36, 0.74))
+
+
+@kernel_inlined
+def _may_be_lit(picture: Picture, column: Ints, y: Floats) -> bool:
+    """Whether there may be block light at any of these points."""
+    return any_of(y < picture.light.top) and any_of(y < picture.columns[column].lit_top)
 
 
 @kernel_inlined
@@ -57,7 +65,7 @@ def _with_block_light(light: Floats, block_light: Floats) -> Floats:
 def light_at(w: World, picture: Picture, point: Vectors, t: FloatsLike) -> Floats:
     cell = nearest_cell(picture.frame, point)
     light = _sky_light(picture, column_of(w, cell), point.y, t)
-    if any_of(cell.y < picture.columns[column_of(w, cell)].lit_top):
+    if _may_be_lit(picture, column_of(w, cell), cell.y):
         return _with_block_light(light, Floats(picture.light.levels[index_of(w, cell)]) * (1 / MAX_LIGHT))
     return light
 
@@ -72,8 +80,7 @@ def _split(start: Floats, offset: Floats) -> tuple[Floats, Floats]:
 
 @kernel_inlined
 def _locate(ray: Ray, t: Floats) -> tuple[Vectors, Vectors]:
-    """The cell just before a depth, which may be outside the world, and the point within that cell."""
-    t = t * _JUST_BEFORE
+    """The cell at a depth, which may be outside the world, and the point within that cell."""
     x, within_x = _split(ray.start.x, t * ray.dir.x)
     y, within_y = _split(ray.start.y, t * ray.dir.y)
     z, within_z = _split(ray.start.z, t * ray.dir.z)
@@ -147,12 +154,13 @@ def _warmed(colour: Ints, amount: Floats) -> Ints:
 @kernel_inlined
 def _block_colour(w: World, assets: Assets, picture: Picture, packet: RayPacket, ray: Ray) -> Ints:
     frame = picture.frame
-    t, face, (corner, within) = packet.depth, packet.face, _locate(ray, packet.depth)
-    model = assets.blocks[assets.model_index[states_in(w, maximum(packet.cell, 0))]]
-    glows, colour = model.glows, sample_texture(assets, model.textures[face], face, within, t * frame.pixel)
+    t, face, (corner, within) = packet.depth, packet.face, _locate(ray, packet.depth * _JUST_BEFORE)
+    model = assets.blocks[packet.block >> MODEL_SHIFT]
+    glows, colour = packet.block & GLOWS != 0, sample_texture(assets, model.textures[face], face, within, t * frame.pixel)
     if frame.dug != NONE:
         across, down = texel_coords(face, within)
-        is_cracked = (packet.cell == frame.dug) & (assets.cracks[down * TEXELS + across] <= frame.crack_stage)
+        is_dug = index_of(w, nearest_cell(frame, _locate(ray, t * _JUST_AFTER)[0])) == frame.dug
+        is_cracked = is_dug & (assets.cracks[down * TEXELS + across] <= frame.crack_stage)
         colour = mix(colour, 0, where(is_cracked, 0.6, 0.0))
 
     cell, y = nearest_cell(frame, corner), corner.y + within.y
@@ -160,8 +168,8 @@ def _block_colour(w: World, assets: Assets, picture: Picture, packet: RayPacket,
     is_outer = (corner.x != cell.x) | (corner.z != cell.z)  # a side of the world
     one, other = _neighbours(w, assets, frame, cell, within, face, is_outer | (face == NO_DIRECTION))
     light = _sky_light(picture, column, y, t)
-    is_lit = y < picture.columns[column].lit_top
-    if any_of(is_lit):
+    if _may_be_lit(picture, column, y):
+        is_lit = y < picture.columns[column].lit_top
         block_light = where(is_lit, _smooth_block_light(picture, front, one, other), 0.0)
         colour = _warmed(colour, where(glows, 0.0, minimum(2.2 * block_light * (1 - light), 1.0)))
         light = _with_block_light(light, block_light)
@@ -209,7 +217,7 @@ def _under_water(
     wet = mix(colour, mix(SHADOW, _DEEP_WATER, light), 0.2 + 0.8 * length / (length + 5))
     if not any_of(t > 0):  # the eye is under water
         return wet
-    ripples = sample_texture(assets, assets.water, UP, _locate(ray, t)[1], t * frame.pixel)
+    ripples = sample_texture(assets, assets.water, UP, _locate(ray, t * _JUST_BEFORE)[1], t * frame.pixel)
     glancing = maximum(1 - 3 * abs(ray.dir.y), 0.0)
     surface = mix(mix(SHADOW, ripples, light), SHADOW if frame.buried else frame.horizon, 0.45 * glancing)
     return where(
@@ -217,12 +225,12 @@ def _under_water(
     )
 
 
-@kernel
+@kernel_inlined
 def shade(w: World, assets: Assets, picture: Picture, packet: RayPacket) -> Ints:
     """The colours of a packet's pixels. Each stage is skipped unless some ray needs it."""
     frame, far, ray = picture.frame, picture.camera.far, ray_of(picture.frame, packet)
-    colour = _block_colour(w, assets, picture, packet, ray) if any_of(packet.cell != NONE) else Ints(0)
-    is_entity = (packet.cell == NONE) & (packet.depth < far)
+    colour = _block_colour(w, assets, picture, packet, ray) if any_of(packet.block != EMPTY) else Ints(0)
+    is_entity = (packet.block == EMPTY) & (packet.depth < far)
     if any_of(is_entity):  # which has been drawn, with its light
         colour = where(is_entity, colour_at(picture, packet.pixel), colour)
     if any_of(packet.depth > _FOG_START * far):

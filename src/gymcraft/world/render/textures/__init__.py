@@ -81,9 +81,8 @@ def _build_assets() -> bytes:
     atlas = Atlas(assets)
     _add_blocks(assets, atlas, rules)
     _add_water(assets)
-    stone = rules.state_of("stone")
-    for by_state in (as_array(assets.model_index), as_array(assets.contents)):
-        by_state[rules.state_count : BORDER] = by_state[stone]  # blocks of mods look like stone
+    contents = as_array(assets.contents)
+    contents[rules.state_count : BORDER] = contents[rules.state_of("stone")]  # for the blocks of mods
     _add_items(assets, atlas, rules)
     _add_models(assets, atlas, rules)
     assets.water = atlas.number_of(grainy("3c78dc", 0.07, 4))
@@ -112,11 +111,11 @@ def _add_blocks(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
             numbers = textures(name, _variant(name, values), _orientation(values))
             form = k.SIEVE if form == k.CUBE and has_holes(numbers[0]) else form
             glows = block.light[offset % len(block.light)] >= _GLOWS_FROM and "ore" not in name
-            row, state = k.BlockModel(form, glows, numbers, spans[boxes]), block.first_state + offset
-            assets.model_index[state] = rows.setdefault(bytes(row), len(rows))
-            assets.blocks[assets.model_index[state]] = row
-            see_through = k.DENSE if name.endswith("_leaves") else k.PARTIAL
-            assets.contents[state] = k.SOLID if form == k.CUBE else see_through
+            row = k.BlockModel(form, numbers, spans[boxes])
+            index = rows.setdefault(bytes(row), len(rows))
+            assets.blocks[index] = row
+            solidity = k.SOLID if form == k.CUBE else k.DENSE if name.endswith("_leaves") else k.PARTIAL
+            assets.contents[block.first_state + offset] = index << k.MODEL_SHIFT | glows * k.GLOWS | solidity
 
 
 def _add_water(assets: k.Assets) -> None:
@@ -161,7 +160,7 @@ def _textures(atlas: Atlas, name: str, variant: str, orientation: str) -> tuple[
 def _add_items(assets: k.Assets, atlas: Atlas, rules: Rules) -> None:
     for item in rules.items:
         block: Block | None = rules.blocks.get(item.name)
-        model = assets.blocks[assets.model_index[block.default_state]] if block else k.BlockModel()
+        model = assets.blocks[assets.contents[block.default_state] >> k.MODEL_SHIFT if block else 0]
         row = assets.items[item.id]
         if model.form == k.UNSEEN:
             row.textures[:] = [atlas.number_of(sprite_of(short(item.name)))] * 6
