@@ -25,10 +25,6 @@ def main():
     def kernel(canvas):
         draw_frame(canvas.level.world, looks, canvas.picture)
 
-    def moved(canvas):
-        canvas.picture.camera.x += 1e-6
-        kernel(canvas)
-
     def after_a_change(canvas):
         canvas.level.header.block_changes += 1
         kernel(canvas)
@@ -38,8 +34,7 @@ def main():
         kernel(canvas)
 
     for name, size, rounds, call in (
-        ("after a turn", (64, 64), 100, kernel),
-        ("after a move", (64, 64), 100, moved),
+        ("after a move or a turn", (64, 64), 100, kernel),
         ("after a block changed", (64, 64), 100, after_a_change),
         ("after a reset", (64, 64), 100, after_a_reset),
         ("first person with HUD", (480, 270), 5, lambda canvas: canvas.first_person(hud=True)),

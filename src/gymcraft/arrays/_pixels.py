@@ -8,7 +8,8 @@ from gymcraft.arrays._settings import ArraySettings
 from gymcraft.arrays._worker_pool import Worker, WorkerPool, claim_worlds
 from gymcraft.arrays.kernels.records import WorldBatch
 from gymcraft.jit.decorators import entry_on_demand
-from gymcraft.jit.structs import F32, POINTER, Record, lazy_zeros, record
+from gymcraft.jit.structs import F32, I64, POINTER, U8, Record, lazy_zeros, record
+from gymcraft.jit.words import copy_bytes
 from gymcraft.util.types import Array
 from gymcraft.world.render import Assets, Canvas, Frame, Picture, draw_first_person, vanilla_assets
 from gymcraft.world.state.level import Level
@@ -28,11 +29,21 @@ class ThreadBuffers(Record):
 
 
 @record
+class ImageCopy(Record):
+    """An array that the threads copy their images into, while those are still in the CPU cache."""
+
+    data: Annotated[list[U8], POINTER]
+    size: I64  # of one image in bytes, or 0 if no copy is wanted
+
+
+@record
 class PixelCameraRows(Record):
     assets: Annotated[Assets, POINTER]
     eyes: Annotated[list[PixelCamera], POINTER]
     threads: Annotated[list[ThreadBuffers], POINTER]
     observes_depth: bool
+    rgb_copy: ImageCopy
+    depth_copy: ImageCopy
 
 
 @entry_on_demand
@@ -51,6 +62,14 @@ def _draw_worlds(batch: WorldBatch, rows: PixelCameraRows, worker: Worker) -> No
                 picture.depth = rows.threads[worker.index].depth
             if is_new or batch.stepping:
                 draw_first_person(w, rows.assets, picture)
+            copy_bytes(rows.rgb_copy.data, index * rows.rgb_copy.size, picture.rgb, rows.rgb_copy.size)
+            copy_bytes(
+                rows.depth_copy.data, index * rows.depth_copy.size, picture.depth, rows.depth_copy.size
+            )
+
+
+def _copy_into(images: Array | None) -> ImageCopy:
+    return ImageCopy() if images is None else ImageCopy(images.ctypes.data, images.strides[0])
 
 
 class Cameras:
@@ -72,14 +91,21 @@ class Cameras:
         self._cameras = (PixelCamera * len(self._levels))(
             *(PixelCamera(ctypes.addressof(each.picture)) for each in self._canvases)
         )
-        self._buffers = [(lazy_zeros(Frame), lazy_zeros(ctypes.c_float * (height * width))) for _ in range(threads)]
-        self._threads = (ThreadBuffers * threads)(*(ThreadBuffers(*map(ctypes.addressof, each)) for each in self._buffers))
+        self._buffers = [
+            (lazy_zeros(Frame), lazy_zeros(ctypes.c_float * (height * width))) for _ in range(threads)
+        ]
+        self._threads = (ThreadBuffers * threads)(
+            *(ThreadBuffers(*map(ctypes.addressof, each)) for each in self._buffers)
+        )
         parts = vanilla_assets(), self._cameras, self._threads
         return PixelCameraRows(*map(ctypes.addressof, parts), self._settings.depth)
 
-    def observe(self, pool: WorkerPool, batch: WorldBatch) -> None:
+    def observe(self, pool: WorkerPool, batch: WorldBatch, copies: Mapping[str, Array] | None = None) -> None:
+        """Draws into the batch's observation, and also fills the arrays of the same names in `copies`."""
         if self._rows is None:
             self._rows = self._new_rows(len(pool.workers))
+        self._rows.rgb_copy = _copy_into(copies.get("pixels") if copies else None)
+        self._rows.depth_copy = _copy_into(copies.get("depth") if copies else None)
         pool.run(_draw_worlds, batch, self._rows)
 
     def render(self, index: int) -> Array:

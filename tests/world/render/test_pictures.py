@@ -288,6 +288,15 @@ def test_the_overview_shows_the_agent(cover):
     assert ((red > 1.7 * green) & (green > 1.7 * blue)).sum() > 5  # its orange shirt
 
 
+@pytest.mark.parametrize("size", [(9, 11), (65, 35), (66, 35), (131, 67)])
+def test_a_picture_that_tiles_do_not_fill_is_part_of_a_wider_one(size):
+    """The height sets the scale, so more columns only widen the view."""
+    (width, height), level = size, level_of(playground(WALL, Spawn("cow", (1, 0, 2))))
+    narrow, wide = Canvas(level, width, height), Canvas(level, width + 2, height)
+    assert np.array_equal(narrow.first_person(), wide.first_person()[:, 1:-1])
+    assert np.array_equal(narrow.depth, wide.depth[:, 1:-1])
+
+
 @pytest.mark.parametrize("size", [(8, 8), (2048, 8), (8, 2048), (65, 33)])
 def test_any_size_takes_a_hud(size):
     canvas = Canvas(level_of(playground()), *size)

@@ -11,7 +11,7 @@ VIEW_DISTANCE = 48.0
 EYE_ZOOM = 0.7  # the tangent of half of the game's 70 degrees from top to bottom
 
 PATCH = 8  # the side of a square of columns that are measured together
-WEDGES_A_SIDE = 8  # at most, since each of the four sides' wedges has a bit in `Frame.built_wedges`
+WEDGES_A_SIDE = 8  # at most, since each wedge of the four sides has a bit in `Frame.built_wedges`
 SLOPES = 96
 STRIP = 16  # tiles, which go through each stage of drawing together
 
@@ -89,6 +89,7 @@ class Frame(Record):
     daylight: F32
     overcast: bool
     in_air: bool  # the eye is inside the world, in a cell with nothing to draw
+    in_rain: bool
     buried: bool  # the eye is under the ground
     zenith: int
     horizon: int
@@ -98,7 +99,8 @@ class Frame(Record):
     drift: F32  # of the clouds
     dug: int  # the cell that the agent digs
     crack_stage: int
-    contents: Annotated[list[int], MAX_STATES]  # by palette id. It has the type of `Assets.contents`.
+    # By palette id. It is as long as `Assets.contents` only so that one variable can hold either.
+    contents: Annotated[list[int], MAX_STATES]
     built_wedges: int  # a bit for each
     wedges: Annotated[list[Wedge], 4 * WEDGES_A_SIDE]
 
@@ -133,6 +135,6 @@ class Picture(Record):
     camera: Camera
     viewer: int  # the index of the entity whose eyes or overview it shows
     stale: bool  # set it after a reset, a restore, or a write to the blocks that was not counted
-    surveyed: bool  # `columns` is valid for the two values below
+    surveyed: bool  # `is_measured` is valid for the two values below
     block_changes: I64
     seed: I64

@@ -13,7 +13,6 @@ from gymcraft.jit.simd import (
     LANES,
     Floats,
     Ints,
-    Mask,
     any_of,
     bits_of,
     floor,

@@ -56,6 +56,24 @@ def _extent(picture: Picture, eye: float, forward: float, right: float, down: fl
 
 
 @kernel
+def _survey(w: World, assets: Assets, picture: Picture) -> None:
+    """Prepares what the rays need to know of the blocks in view, and of the place where the eye is."""
+    frame, eye, size = picture.frame, picture.frame.eye, picture.frame.size
+    frame.built_wedges = 0
+    for number in range(w.palette.count if w.is_paletted else 0):
+        frame.contents[number] = assets.contents[w.palette.entries[number].state]
+    x = _extent(picture, eye.x, frame.forward.x, frame.right.x, frame.down.x)
+    z = _extent(picture, eye.z, frame.forward.z, frame.right.z, frame.down.z)
+    measure_columns(w, picture, x, z)
+    cell = nearest_cell(frame, broadcast(vector_of(eye)))
+    column = picture.columns[column_of(w, cell)[0]]
+    is_inside = 0 < eye.x < size.x and 0 < eye.y < size.y and 0 < eye.z < size.z
+    frame.in_air = is_inside and assets.contents[state_in(w, index_of(w, cell)[0])] == EMPTY
+    frame.buried = picture.camera.behind == 0 and eye.y < column.ground - 6
+    frame.in_rain = w.header.raining and eye.y >= column.roof and picture.camera.section == 0
+
+
+@kernel
 def _set_cracks(w: World, agent: Entity, frame: Frame) -> None:
     job, frame.dug = agent.job, NONE
     if job.kind == DIGGING:
@@ -110,17 +128,7 @@ def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
     update_block_light(w, picture, is_new, blocks_changed)
     _set_cracks(w, w.entities[picture.viewer], frame)
     set_sky(w, frame)
-    frame.built_wedges = 0
-    for number in range(w.palette.count if w.is_paletted else 0):
-        frame.contents[number] = assets.contents[w.palette.entries[number].state]
-    x = _extent(picture, frame.eye.x, frame.forward.x, frame.right.x, frame.down.x)
-    z = _extent(picture, frame.eye.z, frame.forward.z, frame.right.z, frame.down.z)
-    measure_columns(w, picture, x, z)
-    cell = nearest_cell(frame, broadcast(vector_of(frame.eye)))
-    y, column = frame.eye.y, picture.columns[column_of(w, cell)[0]]
-    is_inside = 0 < frame.eye.x < frame.size.x and 0 < y < frame.size.y and 0 < frame.eye.z < frame.size.z
-    frame.in_air = is_inside and assets.contents[state_in(w, index_of(w, cell)[0])] == EMPTY
-    frame.buried = picture.camera.behind == 0 and y < column.ground - 6
+    _survey(w, assets, picture)
     for pixel in range(picture.width * picture.height):
         depth[pixel] = far
     draw_entities(w, assets, picture)
@@ -128,7 +136,7 @@ def draw_frame(w: World, assets: Assets, picture: Picture) -> None:
         # Tiles that overlap must be in one strip, so it is the first that sticks out.
         for left in range(-(-picture.width % TILE_WIDTH), picture.width, STRIP * TILE_WIDTH):
             _draw_strip(w, assets, picture, left, top)
-    if w.header.raining and y >= column.roof and picture.camera.section == 0:
+    if frame.in_rain:
         draw_rain(w, picture)
 
 

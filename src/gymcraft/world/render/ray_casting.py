@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gymcraft.jit.decorators import kernel, kernel_inlined
+from gymcraft.jit.decorators import kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.simd import Floats, Ints, any_of, maximum, minimum, where
 from gymcraft.world.render.appearance import DENSE, EMPTY, SOLID, SOLIDITY, WATER_HEIGHT, Assets
@@ -85,7 +85,9 @@ def _march_to_partial(
 
 
 @kernel_inlined
-def _march(w: World, assets: Assets, frame: Frame, packet: RayPacket, ray: Ray, at: Position, stop: Floats) -> None:
+def _march(
+    w: World, assets: Assets, frame: Frame, packet: RayPacket, ray: Ray, at: Position, stop: Floats
+) -> None:
     """Visits every cell up to a depth, until each ray has hit something."""
     offset = _corner_offset(ray)
     while True:

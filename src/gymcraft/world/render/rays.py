@@ -9,7 +9,7 @@ from gymcraft.world.state.records import World
 from gymcraft.world.tables.schema import DOWN, EAST, NORTH, SOUTH, UP, WEST
 
 NEAR_PLANE = 1e-3  # what is nearer than this, or around the eye, is not drawn
-TILE_WIDTH = 4
+TILE_WIDTH = 4  # as `set_four_pixels` stores them
 TILE_HEIGHT = LANES // TILE_WIDTH
 
 

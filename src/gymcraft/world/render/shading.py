@@ -156,7 +156,10 @@ def _block_colour(w: World, assets: Assets, picture: Picture, packet: RayPacket,
     frame = picture.frame
     t, face, (corner, within) = packet.depth, packet.face, _locate(ray, packet.depth * _JUST_BEFORE)
     model = assets.blocks[packet.block >> MODEL_SHIFT]
-    glows, colour = packet.block & GLOWS != 0, sample_texture(assets, model.textures[face], face, within, t * frame.pixel)
+    glows, colour = (
+        packet.block & GLOWS != 0,
+        sample_texture(assets, model.textures[face], face, within, t * frame.pixel),
+    )
     if frame.dug != NONE:
         across, down = texel_coords(face, within)
         is_dug = index_of(w, nearest_cell(frame, _locate(ray, t * _JUST_AFTER)[0])) == frame.dug
