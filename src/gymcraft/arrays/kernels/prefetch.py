@@ -3,11 +3,16 @@
 In a batch that outgrows the CPU's caches, each step would otherwise wait for one cache line after another.
 """
 
-from gymcraft.arrays.kernels.records import WorldBatch
+import ctypes
+
+from gymcraft.arrays.kernels.records import VIEW_LAYERS, WorldBatch
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.intrinsics import prefetch, trailing_zeros
 from gymcraft.jit.structs import CACHE_LINE
-from gymcraft.world.state.records import MASK_ROWS, THINK_TICKS, World
+from gymcraft.jit.words import WORD_SIZE
+from gymcraft.world.state.records import MASK_ROWS, THINK_TICKS, Waypoint, World
+
+_WAYPOINT_SIZE = ctypes.sizeof(Waypoint)
 
 
 @kernel
@@ -37,11 +42,12 @@ def _prefetch_entities(w: World) -> None:
 
 
 @kernel
-def _prefetch_blocks(w: World) -> None:
-    """The four columns nearest to each entity that is awake."""
+def _prefetch_surroundings(w: World) -> None:
+    """For each entity that is awake, its next waypoint and the four nearest columns."""
     area, rows = w.header.area, ~w.resting.rows & _rows_in_use(w)
     while rows:
         e = w.entities[trailing_zeros(rows)]
+        prefetch(e.route.waypoints, e.route.next * _WAYPOINT_SIZE)
         x, y, z = int(e.x - area.x - 0.5), int(e.y - area.y), int(e.z - area.z - 0.5)
         first = (x * area.size_z + z) * area.size_y + y
         for column in (0, 1, area.size_z, area.size_z + 1):
@@ -54,13 +60,23 @@ def prefetch_worlds(batch: WorldBatch, start: int, stop: int) -> None:
     """Each pass reads what the one before has asked for. The arguments are rows of `batch.episodes`."""
     for index in range(start, stop):
         episode = batch.episodes[index]
-        for line in range(9):
+        for line in range(10):
             prefetch(episode, line * CACHE_LINE)
-        prefetch(episode.holdings.action_mask, 0)
+        prefetch(episode.holdings.action_mask, batch.vocab.mask_size - 1)
         prefetch(episode.holdings.item_counts, 0)
         prefetch(episode.goal, 0)
         _prefetch_world(episode.world)
     for index in range(start, stop, batch.agents):
         _prefetch_entities(batch.episodes[index].world)
     for index in range(start, stop, batch.agents):
-        _prefetch_blocks(batch.episodes[index].world)
+        _prefetch_surroundings(batch.episodes[index].world)
+
+
+@kernel
+def prefetch_views(batch: WorldBatch, start: int, stop: int) -> None:
+    """What `write_blocks` reads and writes for these rows."""
+    columns = (2 * batch.view_radius + 1) ** 2
+    for offset in range(start * columns * WORD_SIZE, stop * columns * WORD_SIZE, CACHE_LINE):
+        prefetch(batch.column_cache, offset)
+    for offset in range(start * columns * VIEW_LAYERS, stop * columns * VIEW_LAYERS, CACHE_LINE):
+        prefetch(batch.blocks, offset)

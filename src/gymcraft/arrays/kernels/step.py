@@ -4,7 +4,7 @@ from gymcraft.arrays._worker_pool import Worker, claim_worlds
 from gymcraft.arrays.kernels.action_masks import cache_inventory
 from gymcraft.arrays.kernels.actions import begin_step, press_keys, press_mouse_buttons
 from gymcraft.arrays.kernels.observations import observe
-from gymcraft.arrays.kernels.prefetch import prefetch_worlds
+from gymcraft.arrays.kernels.prefetch import prefetch_views, prefetch_worlds
 from gymcraft.arrays.kernels.records import (
     HAND,
     NOTHING,
@@ -169,9 +169,12 @@ def run_worlds(batch: WorldBatch, worker: Worker) -> None:
     """Steps several worlds and then observes them, so that each part's code stays in the CPU's cache."""
     while claim_worlds(worker):
         start, stop = worker.claim.start, worker.claim.stop
-        if batch.count > _CACHED_AGENTS * worker.round.threads:
+        is_large = batch.count > _CACHED_AGENTS * worker.round.threads
+        if is_large:
             prefetch_worlds(batch, start * batch.agents, stop * batch.agents)
         for world in range(start, stop):
             _advance(batch, world, worker)
+            if is_large:
+                prefetch_views(batch, world * batch.agents, (world + 1) * batch.agents)
         for index in range(start * batch.agents, stop * batch.agents):
             observe(batch, index)
