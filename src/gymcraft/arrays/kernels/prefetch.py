@@ -22,22 +22,25 @@ def _rows_in_use(w: World) -> int:
 
 @kernel
 def _prefetch_world(w: World) -> None:
-    for line in range(12):
+    for line in range(16):
         prefetch(w, line * CACHE_LINE)
     for line in range(4):
         prefetch(w.header, line * CACHE_LINE)
+    prefetch(w.header.limits, 0)
 
 
 @kernel
 def _prefetch_entities(w: World) -> None:
+    for index in range(min(w.header.entity_count, MASK_ROWS)):  # any may be near enough to be looked at
+        prefetch(w.entities[index], 0)
     rows = (~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS]) & _rows_in_use(w)
     while rows:
-        for line in range(7):
+        for line in range(1, 8):
             prefetch(w.entities[trailing_zeros(rows)], line * CACHE_LINE)
         rows &= rows - 1
     for line in range(7):
         prefetch(w.containers, line * CACHE_LINE)
-    for index in range(1, 4):
+    for index in range(1, min(w.header.container_count, 8)):
         prefetch(w.containers[index], 0)
 
 

@@ -59,6 +59,7 @@ def plan_path(w: World, e: Entity) -> int:
     route.next = int(starts_here and route.replans == 0)
     route.legs, route.waited, route.nearest = route.legs + 1, 0, math.inf
     route.planned_at, route.checked_changes = w.header.tick, w.header.block_changes
+    route.has_looked_around = False
     if route.legs > MAX_LEGS:
         return FELL_SHORT
     if route.complete:
@@ -76,7 +77,7 @@ def _is_passable(w: World, e: Entity) -> bool:
             expected = route.waypoints[index]
             if not try_move(w, e, route.waypoints[index - 1], expected.move, end) or end.y != expected.y:
                 return False
-        route.checked_changes = w.header.block_changes
+        route.checked_changes, route.has_looked_around = w.header.block_changes, False
     return True
 
 
@@ -100,8 +101,10 @@ def _follow(w: World, e: Entity) -> float:
     place = route.waypoints[min(route.next, route.length - 1)]
     x, z, stop_short = place.x + 0.5, place.z + 0.5, 0.0
     if route.next == route.length:  # staying over the last cell, whose floor is known
-        around = Box(x - 1, place.y + 0.0, z - 1, x + 1, place.y + e.height, z + 1)
-        room = max(0.0, 0.45 - e.width / 2) if flags_in(w, around) & DANGEROUS else 0.4995
+        if not route.has_looked_around:
+            around = Box(x - 1, place.y + 0.0, z - 1, x + 1, place.y + e.height, z + 1)
+            route.has_looked_around, route.ends_beside_danger = True, flags_in(w, around) & DANGEROUS != 0
+        room = max(0.0, 0.45 - e.width / 2) if route.ends_beside_danger else 0.4995
         x, z = max(x - room, min(e.job.x, x + room)), max(z - room, min(e.job.z, z + room))
         stop_short = max(0.0, _distance(e, x, z) - _distance(e, e.job.x, e.job.z) + e.job.reach - 0.05)
     _steer(w, e, x, z, stop_short if e.job.reach > 0.05 else 0.0)

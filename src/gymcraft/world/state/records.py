@@ -139,6 +139,8 @@ class NavigationPath(Record):
     replans: I16
     legs: I16  # paths planned for this walk
     waited: I16  # ticks since the last progress
+    has_looked_around: bool  # the last waypoint, since the last change of a block
+    ends_beside_danger: bool
     nearest: float  # the least distance to the next waypoint so far
     planned_at: I64
     checked_changes: I64  # Header.block_changes when the path was last checked
