@@ -6,6 +6,7 @@ one number, so that one gather reads them all.
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.simd import Ints
+from gymcraft.jit.words import WORD_SIZE, load_word
 from gymcraft.world.blocks.palette import flags_of, state_in
 from gymcraft.world.render.buffers import PATCH, Picture
 from gymcraft.world.render.rays import clamp
@@ -36,8 +37,20 @@ def invalidate_caches(w: World, picture: Picture) -> tuple[bool, bool]:
 
 
 @kernel
+def _is_all_air(w: World, first: int) -> bool:
+    """Of WORD_SIZE cells. Air is 0 both as a palette id and as a state."""
+    if w.is_paletted:
+        words: int = load_word(w.palette_ids, first)
+    else:
+        words = load_word(w.blocks, 2 * first) | load_word(w.blocks, 2 * first + WORD_SIZE)
+    return words == 0
+
+
+@kernel
 def _measure_column(w: World, picture: Picture, index: int) -> None:
     bottom, top = index * w.header.area.size_y, w.header.area.size_y
+    while top >= WORD_SIZE and _is_all_air(w, bottom + top - WORD_SIZE):
+        top -= WORD_SIZE
     while top > 0 and state_in(w, bottom + top - 1) == AIR:
         top -= 1
     y, roof, thickness = top, 0, 0

@@ -71,10 +71,10 @@ def _march_to_partial(
     Returns the contents of the cells of those rays, and EMPTY for the others.
     """
     sharp_until = OPAQUE_LEAVES_BLUR / frame.pixel
-    while any_of(at.t < minimum(stop, packet.depth)):
+    while any_of(at.t < minimum(packet.depth, stop)):
         # The gather does not depend on the hits, so it need not wait for that of the step before.
         contents = contents_in(w, assets, frame, where(at.t < stop, _index_at(w, ray, at), 0))
-        contents = where(at.t < minimum(stop, packet.depth), contents, EMPTY)
+        contents = where(at.t < minimum(packet.depth, stop), contents, EMPTY)
         is_cube = contents & SOLIDITY >= where(at.t < sharp_until, SOLID, DENSE)
         record_hit(packet, is_cube & (at.t > 0), at.t, contents, at.face)
         contents = where(is_cube, EMPTY, contents)
