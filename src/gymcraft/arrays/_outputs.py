@@ -125,11 +125,11 @@ class OutputWriter:
         worlds, outputs = self._worlds, self._next
         self._fields.arrays = id(outputs.arrays)
         _point_to_arrays(self._fields)
-        worlds.run(stepping, self._prepare_next)
+        images = {name: np.empty_like(worlds.observation[name]) for name in self._images}
+        worlds.run(stepping, self._prepare_next, images)
+        outputs.observations.update(images)
         outputs.milestones[...] = worlds.results["milestones"]
         outputs.infos["failure_reason"] = self._failure_names.take(worlds.results["failure"])
-        for name in self._images:  # a canvas keeps drawing into its own
-            outputs.observations[name] = worlds.observation[name].copy()
         return outputs
 
     def __reduce__(self) -> tuple[Any, ...]:

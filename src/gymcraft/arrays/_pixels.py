@@ -100,12 +100,12 @@ class Cameras:
         parts = vanilla_assets(), self._cameras, self._threads
         return PixelCameraRows(*map(ctypes.addressof, parts), self._settings.depth)
 
-    def observe(self, pool: WorkerPool, batch: WorldBatch, copies: Mapping[str, Array] | None = None) -> None:
+    def observe(self, pool: WorkerPool, batch: WorldBatch, copies: Mapping[str, Array]) -> None:
         """Draws into the batch's observation, and also fills the arrays of the same names in `copies`."""
         if self._rows is None:
             self._rows = self._new_rows(len(pool.workers))
-        self._rows.rgb_copy = _copy_into(copies.get("pixels") if copies else None)
-        self._rows.depth_copy = _copy_into(copies.get("depth") if copies else None)
+        self._rows.rgb_copy = _copy_into(copies.get("pixels"))
+        self._rows.depth_copy = _copy_into(copies.get("depth"))
         pool.run(_draw_worlds, batch, self._rows)
 
     def render(self, index: int) -> Array:

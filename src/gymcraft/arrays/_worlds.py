@@ -169,10 +169,16 @@ class Worlds:
         else:
             self.next_seeds[world] = (seed + offset) % 2**63
 
-    def run(self, stepping: bool, meanwhile: Callable[[], None] | None = None) -> None:
+    def run(
+        self,
+        stepping: bool,
+        meanwhile: Callable[[], None] | None = None,
+        images: Mapping[str, Array] | None = None,
+    ) -> None:
         """Restarts the worlds that are `due`, steps the others if `stepping`, and observes them all.
 
-        `meanwhile` is called while the other threads are at work.
+        `meanwhile` is called while the other threads are at work. The arrays in `images` get copies of
+        the observed images of the same names.
         """
         if stepping and not are_actions_valid(self.batch):
             raise self._invalid_action()
@@ -181,7 +187,7 @@ class Worlds:
             self._seed_cycle.deal(self.due, self.next_seeds)
         self._pool.run(run_worlds, self.batch, meanwhile=meanwhile)
         if self._renders:
-            self.cameras.observe(self._pool, self.batch)
+            self.cameras.observe(self._pool, self.batch, images or {})
 
     def _invalid_action(self) -> BadInputError:
         tables = self._tables
