@@ -11,7 +11,8 @@ from gymcraft.jit.decorators import rare_entry
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import vanilla
 from gymcraft.util.errors import BadInputError
-from gymcraft.world.state.records import PALETTE_SIZE, World
+from gymcraft.world.state.caches import PALETTE_SIZE
+from gymcraft.world.state.records import World
 from gymcraft.world.state.terrain_info import BIOMES, STRUCTURES
 from gymcraft.world.state.terrain_scratch import MAX_RADIUS
 from gymcraft.world.tables.schema import DANGEROUS, LAVA, SOLID, WATER

@@ -10,7 +10,8 @@ from gymcraft.jit.decorators import kernel
 from gymcraft.jit.intrinsics import prefetch, trailing_zeros
 from gymcraft.jit.structs import CACHE_LINE
 from gymcraft.jit.words import WORD_SIZE
-from gymcraft.world.state.records import MASK_ROWS, THINK_TICKS, Waypoint, World
+from gymcraft.world.state.caches import MASK_ROWS, THINK_TICKS
+from gymcraft.world.state.records import Waypoint, World
 
 _WAYPOINT_SIZE = ctypes.sizeof(Waypoint)
 

@@ -17,8 +17,8 @@ from gymcraft.tasks.scene import Fill, Scene, SceneFile
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
+from gymcraft.world.state.caches import PALETTE_SIZE
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import PALETTE_SIZE
 from gymcraft.world.storage.paste import paste, paste_biomes, warn_user
 from gymcraft.world.tables.schema import AIR, MAX_STATES
 from gymcraft.world.worldgen import terrain_rows

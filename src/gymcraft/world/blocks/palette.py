@@ -6,7 +6,8 @@ In those, `palette_ids` is the memory of `blocks`, so that the terrain generator
 """
 
 from gymcraft.jit.decorators import kernel
-from gymcraft.world.state.records import PALETTE_SIZE, Palette, World
+from gymcraft.world.state.caches import PALETTE_SIZE, Palette
+from gymcraft.world.state.records import World
 from gymcraft.world.tables.schema import AIR
 
 

@@ -18,9 +18,10 @@ from gymcraft.world.inventory.stacks import held_stack, temp_stack
 from gymcraft.world.pathfinding.navigation import start_walking
 from gymcraft.world.physics.raycast import can_see
 from gymcraft.world.player.players import distance_to_players, is_in_play
+from gymcraft.world.state.caches import THINK_TICKS
 from gymcraft.world.state.entity_grid import ALL_ROWS, next_row
 from gymcraft.world.state.entity_index import entities_near, entity_index
-from gymcraft.world.state.records import ATTACKING, IDLE, NONE, THINK_TICKS, TOO_FAR, Entity, World
+from gymcraft.world.state.records import ATTACKING, IDLE, NONE, TOO_FAR, Entity, World
 from gymcraft.world.state.rng import jitter, next_float
 from gymcraft.world.tables.schema import (
     CREEPER,

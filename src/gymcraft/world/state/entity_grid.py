@@ -9,7 +9,8 @@ import math
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
-from gymcraft.world.state.records import MASK_ROWS, STRIPS, World
+from gymcraft.world.state.caches import MASK_ROWS, STRIPS
+from gymcraft.world.state.records import World
 from gymcraft.world.tables.schema import GOLEM, PLAYER, VILLAGER
 
 ALL_ROWS = -1

@@ -10,8 +10,9 @@ import math
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
+from gymcraft.world.state.caches import THINK_TICKS
 from gymcraft.world.state.entity_grid import MAX_WIDTH, build_grid, has_row, next_row, rows_near
-from gymcraft.world.state.records import THINK_TICKS, World
+from gymcraft.world.state.records import World
 
 
 @kernel

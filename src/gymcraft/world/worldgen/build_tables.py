@@ -7,7 +7,8 @@ from gymcraft.rules import Rules
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.world.blocks.rotation import Transform
-from gymcraft.world.state.records import NONE, PALETTE_SIZE, Palette
+from gymcraft.world.state.caches import PALETTE_SIZE, Palette
+from gymcraft.world.state.records import NONE
 from gymcraft.world.state.terrain_info import BIOMES, MAX_SIZE, STRUCTURES
 from gymcraft.world.tables.build import vanilla_tables
 from gymcraft.world.tables.schema import AIR, LAVA, SOLID, RowRange

@@ -6,7 +6,7 @@ The tables give a block as its id in `TerrainRows.palette`, and the generator wr
 from typing import Annotated
 
 from gymcraft.jit.structs import I16, U8, U16, Record, record
-from gymcraft.world.state.records import PALETTE_SIZE, Palette
+from gymcraft.world.state.caches import PALETTE_SIZE, Palette
 from gymcraft.world.state.terrain_info import TREE_BLOCKS
 from gymcraft.world.tables.schema import RowRange
 
