@@ -14,6 +14,11 @@ from gymcraft.world.tick import advance
 MOBS = ["cow", "cow", "sheep", "chicken", "pig", "zombie", "skeleton", "spider", "villager", "iron_golem"]
 CLUTTER = ["stone", "oak_slab", "snow", "farmland", "water", "sand", "cactus", "soul_sand", "glass"]
 THROWN = ["snowball", "egg", "ender_pearl", "splash_potion"]
+CAGED_ZOMBIE = (
+    Fill("glass", (-9, 6, 7), (-7, 8, 9)),
+    Fill("air", (-8, 7, 8), (-8, 8, 8)),
+    Spawn("zombie", (-8, 7, 8)),
+)
 POISON = '{"minecraft:potion_contents": {potion: "minecraft:poison"}}'
 
 
@@ -31,11 +36,13 @@ def busy_world(seed):
     commands = [
         "time set 22800",
         "gamerule doDaylightCycle true",
+        f"gamerule doTileDrops {str(seed % 8 == 0).lower()}",  # the TNT's drops are too many to rest
         "effect give @s resistance infinite 4",
         *(f"summon cow ~{x} ~ ~5 {{InLove:600}}" for x in (-2, 2)),
-        f"summon tnt ~6 ~ ~-6 {{fuse:{rng.randint(30, 80)}}}",
+        "summon item ~3 ~ ~3 {Item:{id:apple},Age:5500}",
+        f"summon tnt ~6 ~ ~-6 {{fuse:{rng.randint(30, 600)}}}",
     ]
-    player = playground(*clutter, *mobs, Drop("apple", 1, cell(2)), given, commands=commands)
+    player = playground(*clutter, *mobs, *CAGED_ZOMBIE, Drop("apple", 1, cell(2)), given, commands=commands)
     level = level_of(player)
     level.body().pitch, level.body().yaw = -70, rng.uniform(-180, 180)  # so that it lands after a while
     player.attempt("/use_item 8")

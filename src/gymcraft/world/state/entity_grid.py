@@ -10,6 +10,7 @@ from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
 from gymcraft.world.state.caches import MASK_ROWS, STRIPS
+from gymcraft.world.state.entity_index import FEW_ENTITIES
 from gymcraft.world.state.records import World
 from gymcraft.world.tables.schema import GOLEM, PLAYER, VILLAGER
 
@@ -56,9 +57,12 @@ def update_grid(w: World, index: int) -> None:
 @kernel
 def build_grid(w: World) -> None:
     """The grid stays invalid if the world has too many entities, or one that is too wide."""
+    count = w.header.entity_count
+    while MASK_ROWS < count <= FEW_ENTITIES and w.entities[count - 1].id == 0:
+        count -= 1
     clear(w.grid)
-    w.grid.is_valid = w.header.entity_count <= MASK_ROWS
-    for index in range(w.header.entity_count if w.grid.is_valid else 0):
+    w.grid.is_valid = count <= MASK_ROWS
+    for index in range(count if w.grid.is_valid else 0):
         e = w.entities[index]
         w.grid.unused |= int(e.id == 0) << index
         if e.id != 0:

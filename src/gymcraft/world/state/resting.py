@@ -10,7 +10,7 @@ import math
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
-from gymcraft.world.state.caches import THINK_TICKS
+from gymcraft.world.state.caches import MASK_ROWS, THINK_TICKS
 from gymcraft.world.state.entity_grid import MAX_WIDTH, build_grid, has_row, next_row, rows_near
 from gymcraft.world.state.records import World
 
@@ -60,7 +60,7 @@ def wake_due(w: World, is_sunny: bool) -> None:
         build_grid(w)
         w.resting.rows = w.grid.unused * w.grid.is_valid
     if w.grid.is_valid:
-        resting, in_use, touching = w.resting, ~(-1 << w.header.entity_count), 0
+        resting, in_use, touching = w.resting, ~(-1 << min(w.header.entity_count, MASK_ROWS)), 0
         awake = w.grid.living & ~resting.rows
         while awake:
             touching |= _touching_rows(w, trailing_zeros(awake))
