@@ -168,8 +168,8 @@ def _draw_entity(w: World, assets: Assets, picture: Picture, e: Entity, feet: Ve
     fuse = e.mind.timer if w.tables.entities[e.type].mind == CREEPER else 0
     lighting = EntityLighting(light, 0xF01008 if e.hurt_cooldown > 0 else 0xFFFFFF if fuse & 4 else 0)
     if e.type == w.tables.item_type and e.stack.item != 0:
-        middle = Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(e.age * 0.1), feet.z)
-        pose = _transform(middle, e.age * 0.05 + e.id, 0.0)
+        turn = w.header.tick * 0.05 + e.id  # not by its age, which stands still while it rests
+        pose = _transform(Vector(feet.x, feet.y + 0.28 + 0.04 * math.sin(2 * turn), feet.z), turn, 0.0)
         _draw_box(assets, picture, pose, _item_box(assets, e.stack.item), (0, e.stack.item), lighting)
         return
     yaw = math.radians(e.yaw) if e.living else math.atan2(-e.vx, e.vz)
