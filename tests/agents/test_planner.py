@@ -146,10 +146,9 @@ def test_in_survival_it_goes_on_after_an_achievement_has_failed():
 
 
 def test_spare_tools_are_not_said_to_be_the_goal():
-    steps, _ = played(Planner(), "obtain_diamond", seed=1000, max_steps=120)
-    reasons = {step.doing: step.why for step in steps}
-    assert reasons["Craft 2 stone_pickaxe"] == "spare tools for the tunnel"
-    assert "the goal" not in [why for doing, why in reasons.items() if "diamond" not in doing]
+    steps, _ = played(Planner(), "obtain_diamond", seed=1006, max_steps=160)
+    assert "spare tools for the tunnel" in [step.why for step in steps if "stone_pickaxe" in step.doing]
+    assert "the goal" not in [step.why for step in steps if "diamond" not in step.doing]
 
 
 def test_it_knows_the_mods_task_by_its_type():

@@ -83,8 +83,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, events, ending):
         self._head(200, "text/event-stream", {"Transfer-Encoding": "chunked"})
         self._send(": keep-alive\n\n")
-        for event in events if ending == "whole" else events[: len(events) // 2 * (ending != "queue")]:
-            self._send(f"data: {json.dumps(event)}\n\n")
+        with suppress(OSError):  # the client may hang up at the first event
+            for event in events if ending == "whole" else events[: len(events) // 2 * (ending != "queue")]:
+                self._send(f"data: {json.dumps(event)}\n\n")
         if ending in ("stall", "queue"):
             with suppress(OSError):
                 while not select.select([self.connection], [], [], 0.02)[0]:  # until the client hangs up
