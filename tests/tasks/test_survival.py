@@ -78,6 +78,13 @@ def test_loot_alone_is_not_smelting_or_mining():
     assert [name for name, is_reached in player.info["milestones"].items() if is_reached] == ["collect_coal"]
 
 
+def test_obsidian_from_a_chest_does_not_count_after_some_is_broken_without_a_drop():
+    commands = ["give @s iron_pickaxe", "give @s obsidian", "setblock 1 64 0 obsidian"]
+    player = Player(gymcraft.make("survival"), commands=commands)
+    player.do("/break_block 1 64 0")
+    assert not player.info["milestones"]["collect_obsidian"]
+
+
 @pytest.mark.parametrize("seed", TRAIN_SEEDS[::100])
 def test_a_world_has_what_the_achievements_need(seed):
     state = TaskState(TASK, TASK.read_options(None))

@@ -36,7 +36,7 @@ _ACHIEVEMENTS = {
     "smelt_gold": _smelted("gold_ingot", "#gold_ores"),
     "collect_diamond": g.holds("diamond"),
     "make_diamond_pickaxe": g.holds("diamond_pickaxe"),
-    "collect_obsidian": g.holds("obsidian") & g.broken("obsidian"),
+    "collect_obsidian": g.holds("obsidian") & g.broken("obsidian") & g.holds("diamond_pickaxe"),
     "hunt_animal": g.killed("cow", "pig", "sheep", "chicken"),
     "eat_cooked_meat": g.ate("cooked_beef", "cooked_porkchop", "cooked_mutton", "cooked_chicken"),
     "collect_seeds": g.holds("wheat_seeds"),
