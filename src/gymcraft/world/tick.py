@@ -209,7 +209,7 @@ def _tick_entities(w: World) -> bool:
             if _is_idle(e) and is_unaffected_in_shade(e):
                 rest_again(w, index)
         index = next_awake(w, index + 1)
-    return has_dead or not w.grid.is_valid  # as it is after any damage
+    return has_dead or not w.grid.is_valid  # any damage calls `wake_all`, which invalidates the grid
 
 
 @kernel

@@ -11,14 +11,10 @@ from gymcraft.jit.intrinsics import prefetch, trailing_zeros
 from gymcraft.jit.structs import CACHE_LINE
 from gymcraft.jit.words import WORD_SIZE
 from gymcraft.world.state.caches import MASK_ROWS, THINK_TICKS
+from gymcraft.world.state.entity_grid import rows_in_use
 from gymcraft.world.state.records import Waypoint, World
 
 _WAYPOINT_SIZE = ctypes.sizeof(Waypoint)
-
-
-@kernel
-def _rows_in_use(w: World) -> int:
-    return ~(-1 << min(w.header.entity_count, MASK_ROWS))
 
 
 @kernel
@@ -34,7 +30,7 @@ def _prefetch_world(w: World) -> None:
 def _prefetch_entities(w: World) -> None:
     for index in range(min(w.header.entity_count, MASK_ROWS)):  # any may be near enough to be looked at
         prefetch(w.entities[index], 0)
-    rows = (~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS]) & _rows_in_use(w)
+    rows = (~w.resting.rows | w.resting.thinking[w.header.tick % THINK_TICKS]) & rows_in_use(w)
     while rows:
         for line in range(1, 8):
             prefetch(w.entities[trailing_zeros(rows)], line * CACHE_LINE)
@@ -48,7 +44,7 @@ def _prefetch_entities(w: World) -> None:
 @kernel
 def _prefetch_surroundings(w: World) -> None:
     """For each entity that is awake, its next waypoint and the four nearest columns."""
-    area, rows = w.header.area, ~w.resting.rows & _rows_in_use(w)
+    area, rows = w.header.area, ~w.resting.rows & rows_in_use(w)
     while rows:
         e = w.entities[trailing_zeros(rows)]
         prefetch(e.route.waypoints, e.route.next * _WAYPOINT_SIZE)

@@ -4,7 +4,7 @@ import numpy as np
 
 from gymcraft.jit.decorators import kernel, kernel_inlined
 from gymcraft.world.blocks.palette import flags_of, state_in
-from gymcraft.world.state.records import NONE, World
+from gymcraft.world.state.records import NONE, Area, World
 from gymcraft.world.tables.schema import AIR, BORDER, BlockRow
 
 LAYER = 16  # the bits of one cell in `column_flags`
@@ -12,9 +12,15 @@ EACH_LAYER = 0x0001_0001_0001_0001  # times some flags, it has those for all fou
 
 
 @kernel_inlined
-def _is_below(value: int, limit: int) -> bool:
+def _in_range(value: int, limit: int) -> bool:
     """`0 <= value < limit`, in one comparison."""
     return np.uint64(value) < np.uint64(limit)  # type: ignore[return-value]
+
+
+@kernel_inlined
+def _index_from_corner(area: Area, x: int, y: int, z: int) -> int:
+    index = (x * area.size_z + z) * area.size_y + y
+    return index & 0xFFFFFFFF  # so that the compiler knows that it is not NONE
 
 
 @kernel_inlined
@@ -22,17 +28,15 @@ def cell_index(w: World, x: int, y: int, z: int) -> int:
     """A cell's index among the world's blocks, or NONE outside the world."""
     area = w.header.area
     x, y, z = x - area.x, y - area.y, z - area.z
-    if _is_below(x, area.size_x) and _is_below(y, area.size_y) and _is_below(z, area.size_z):
-        return (
-            x * area.size_z + z
-        ) * area.size_y + y & 0xFFFFFFFF  # so the compiler knows that it is not NONE
+    if _in_range(x, area.size_x) and _in_range(y, area.size_y) and _in_range(z, area.size_z):
+        return _index_from_corner(area, x, y, z)
     return NONE
 
 
 @kernel
 def _state_outside(w: World, x: int, z: int) -> int:
     area = w.header.area
-    return AIR if _is_below(x - area.x, area.size_x) and _is_below(z - area.z, area.size_z) else BORDER
+    return AIR if _in_range(x - area.x, area.size_x) and _in_range(z - area.z, area.size_z) else BORDER
 
 
 @kernel
@@ -56,9 +60,10 @@ def small_box_index(w: World, x: int, y: int, z: int, x1: int, y1: int, z1: int)
     area = w.header.area
     dx, dy, dz = x1 - x - 1, y1 - y - 1, z1 - z - 1
     x, y, z = x - area.x, y - area.y, z - area.z
-    is_inside = _is_below(x, area.size_x - dx) and 0 <= y < area.size_y - 3 and _is_below(z, area.size_z - dz)
-    if _is_below(dx | dz | dy >> 1, 2) and is_inside:
-        return (x * area.size_z + z) * area.size_y + y & 0xFFFFFFFF
+    is_inside = _in_range(x, area.size_x - dx) and 0 <= y < area.size_y - 3 and _in_range(z, area.size_z - dz)
+    is_small = _in_range(dx | dz | dy >> 1, 2)  # dx and dz are 0 or 1, and dy is 0 to 3
+    if is_small and is_inside:
+        return _index_from_corner(area, x, y, z)
     return NONE
 
 

@@ -204,7 +204,7 @@ def _lies_on_dry_ground(w: World, item: Entity) -> bool:
 
 @kernel
 def tick_item(w: World, item: Entity) -> bool:
-    """Returns whether it lies still, so that it will only merge or despawn, at an age that 10 divides."""
+    """Returns whether it lies still. It then only merges or despawns, at multiples of THINK_TICKS."""
     item.pickup_delay = max(0, item.pickup_delay - 1)
     is_slow = item.on_ground and item.vx * item.vx + item.vz * item.vz <= 1e-5
     lies_still = is_slow and item.vy <= 0 and _lies_on_dry_ground(w, item)

@@ -4,9 +4,7 @@ import math
 
 from gymcraft.jit.decorators import kernel
 from gymcraft.jit.structs import clear
-from gymcraft.world.blocks.get_block import (
-    flags_at,
-)
+from gymcraft.world.blocks.get_block import flags_at
 from gymcraft.world.pathfinding.moves import (
     BLOCKED_MOVE,
     FIRST_DIAGONAL,

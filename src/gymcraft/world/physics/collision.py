@@ -104,6 +104,7 @@ def highest_obstacle(w: World, box: Box) -> float:
     if first == NONE:
         return _collect_from_cells(w, box, x0, y0, z0, x1, y1, z1)
     a, b, c, d = small_box_flags(w, first, dx, dz)
+    # In these masks, a cell has the bit LAYER * y + 2 * x + z, counted from the box's first cell.
     solid, cubes = _cells_with(SOLID, a, b, c, d), _cells_with(CUBE, a, b, c, d) >> 1
     in_box = (1 | dz << 1 | dx << 2 | (dx & dz) << 3) * EACH_LAYER & ~(-2 << LAYER * (y1 - y0) - 1)
     below = 0b1111 * (y0 < math.floor(box.y0 + EPSILON))  # where no cube reaches the box
@@ -112,9 +113,8 @@ def highest_obstacle(w: World, box: Box) -> float:
         bit = trailing_zeros(cells)
         x, y, z = x0 + (bit >> 1 & 1), y0 + bit // LAYER, z0 + (bit & 1)
         if cubes >> bit & 1:
-            top = max(
-                top, _collect_box(w.scratch, Box(x + 0.0, y + 0.0, z + 0.0, x + 1.0, y + 1.0, z + 1.0), box)
-            )
+            cube = Box(x + 0.0, y + 0.0, z + 0.0, x + 1.0, y + 1.0, z + 1.0)
+            top = max(top, _collect_box(w.scratch, cube, box))
         else:
             top = max(top, collect_shape(w, state_at(w, x, y, z), x, y, z, box))
         cells &= cells - 1

@@ -45,11 +45,10 @@ def collect_items(w: World, e: Entity) -> None:
     inventory = w.containers[e.inventory]
     for at in range(*entities_near(w, e.x, e.width / 2 + PICKUP_SIDEWAYS)):
         item = w.entities[entity_index(w, at)]
-        reach = (e.width + item.width) / 2 + PICKUP_SIDEWAYS
-        beside = (abs(item.x - e.x) < reach) & (abs(item.z - e.z) < reach)
-        if not beside & (item.type == w.tables.item_type) or item.id == 0 or item.pickup_delay > 0:
+        if item.type != w.tables.item_type or item.id == 0 or item.pickup_delay > 0:
             continue
-        if -item.height - PICKUP_UPWARDS < item.y - e.y < e.height + PICKUP_UPWARDS:
+        beside = max(abs(item.x - e.x), abs(item.z - e.z)) < (e.width + item.width) / 2 + PICKUP_SIDEWAYS
+        if beside and -item.height - PICKUP_UPWARDS < item.y - e.y < e.height + PICKUP_UPWARDS:
             insert_stack(w, inventory, 0, item.stack)
             if item.stack.count == 0:
                 remove_entity(w, item)

@@ -24,7 +24,7 @@ class Palette(Record):
 
 
 @record
-class RestingMobs(Record):
+class RestingEntities(Record):
     """Masks with a bit for each row of `World.entities`: see state/resting.py."""
 
     rows: I64

@@ -32,6 +32,12 @@ def next_row(mask: int, index: int) -> int:
 
 
 @kernel
+def rows_in_use(w: World) -> int:
+    """A mask of the rows up to `entity_count`, as far as they have a bit of their own."""
+    return ~(-1 << min(w.header.entity_count, MASK_ROWS))
+
+
+@kernel
 def _strip_at(position: float) -> int:
     return math.floor(position * (1 / _STRIP_WIDTH)) & STRIPS - 1
 

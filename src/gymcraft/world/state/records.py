@@ -7,7 +7,7 @@ value of a constant below changes, `storage/migration.py` must convert older sna
 from typing import Annotated
 
 from gymcraft.jit.structs import F32, I16, I64, POINTER, U8, U16, Record, record
-from gymcraft.world.state.caches import EntityGrid, Palette, RestingMobs
+from gymcraft.world.state.caches import EntityGrid, Palette, RestingEntities
 from gymcraft.world.state.terrain_info import TerrainInfo
 from gymcraft.world.state.terrain_scratch import TerrainScratch
 from gymcraft.world.tables.schema import Bounds, EffectInstance, Tables
@@ -136,7 +136,7 @@ class NavigationPath(Record):
     replans: I16
     legs: I16  # paths planned for this walk
     waited: I16  # ticks since the last progress
-    has_looked_around: bool  # the last waypoint, since the last change of a block
+    has_looked_around: bool  # whether `ends_beside_danger` is up to date
     ends_beside_danger: bool
     nearest: float  # the least distance to the next waypoint so far
     planned_at: I64
@@ -463,9 +463,9 @@ class World(Record):
     tables: Annotated[Tables, POINTER]
     scratch: Annotated[Scratch, POINTER]
     palette_ids: Annotated[list[U8], POINTER]  # in place of `blocks`: see blocks/palette.py
-    has_palette_ids: bool
-    is_paletted: bool
-    resting: RestingMobs
+    has_palette_ids: bool  # they have memory of their own, as in a batch
+    is_paletted: bool  # they are what counts now, and not `blocks`
+    resting: RestingEntities
     grid: EntityGrid
     palette: Palette
     header: Header

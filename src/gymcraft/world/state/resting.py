@@ -10,8 +10,8 @@ import math
 from gymcraft.jit.decorators import entry_on_demand, kernel
 from gymcraft.jit.intrinsics import trailing_zeros
 from gymcraft.jit.structs import clear
-from gymcraft.world.state.caches import MASK_ROWS, THINK_TICKS
-from gymcraft.world.state.entity_grid import MAX_WIDTH, build_grid, has_row, next_row, rows_near
+from gymcraft.world.state.caches import THINK_TICKS
+from gymcraft.world.state.entity_grid import MAX_WIDTH, build_grid, has_row, next_row, rows_in_use, rows_near
 from gymcraft.world.state.records import World
 
 
@@ -60,12 +60,12 @@ def wake_due(w: World, is_sunny: bool) -> None:
         build_grid(w)
         w.resting.rows = w.grid.unused * w.grid.is_valid
     if w.grid.is_valid:
-        resting, in_use, touching = w.resting, ~(-1 << min(w.header.entity_count, MASK_ROWS)), 0
+        resting, touching = w.resting, 0
         awake = w.grid.living & ~resting.rows
         while awake:
             touching |= _touching_rows(w, trailing_zeros(awake))
             awake &= awake - 1
-        resting.apart = in_use & ~touching
+        resting.apart = rows_in_use(w) & ~touching
         resting.due = resting.rows & (
             resting.thinking[w.header.tick % THINK_TICKS] | resting.flammable * is_sunny
         )
@@ -84,7 +84,7 @@ def rest_again(w: World, index: int) -> None:
 def rest(w: World, index: int, ticks: int, is_flammable: bool) -> None:
     """Lets a row rest, unless it touched somebody at the start of this tick.
 
-    It wakes when `ticks` more have passed, and every THINK_TICKS after that.
+    It wakes at every tick that is `ticks` from now, give or take a multiple of THINK_TICKS.
     """
     resting = w.resting
     if has_row(resting.apart, index):
