@@ -1,4 +1,4 @@
-"""Real Chromium, and the assistant's page on a sandbox with a scripted model."""
+"""Real browsers, and the assistant's page on a sandbox with a scripted model."""
 
 import os
 import shutil
@@ -22,15 +22,36 @@ expect.set_options(timeout=PATIENCE)
 def chromium(*arguments):
     """The one that CHROMIUM names, else the system's, else Playwright's own."""
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    with _playwright() as driver:
+        path = _find("Chromium", *names, driver.chromium.executable_path)
+        with driver.chromium.launch(executable_path=path, args=list(arguments)) as browser:
+            yield browser
+
+
+@contextmanager
+def firefox():
+    """The one that FIREFOX names, else the system's, else Playwright's own."""
+    with _playwright() as driver:
+        own = driver.firefox.executable_path
+        path = _find("Firefox", os.environ.get("FIREFOX", "firefox-esr"), "firefox", own)
+        channel = None if path == own else "moz-firefox"  # Mozilla's build, over WebDriver BiDi
+        with driver.firefox.launch(executable_path=path, channel=channel) as browser:
+            yield browser
+
+
+def _find(title, *names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    return path or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{title} is not installed")
+
+
+@contextmanager
+def _playwright():
+    global _driver
     with ExitStack() as stack:
-        global _driver
         if _driver is None:  # a thread can have only one
             _driver = stack.enter_context(sync_playwright())
             stack.callback(globals().update, _driver=None)
-        path = next(filter(None, map(shutil.which, (*names, _driver.chromium.executable_path))), None)
-        if not path:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-        yield stack.enter_context(_driver.chromium.launch(executable_path=path, args=list(arguments)))
+        yield _driver
 
 
 _driver = None
@@ -45,7 +66,7 @@ def pages_of(browser):
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options}))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
         page.goto(url)

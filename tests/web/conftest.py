@@ -1,5 +1,5 @@
 import pytest
-from support.browser import chromium, pages_of
+from support.browser import chromium, firefox, pages_of
 from support.chat_server import forget_settings
 
 
@@ -14,7 +14,20 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def firefox_browser(browser):  # after Chromium, so that it is closed before Playwright stops
+    with firefox() as browser:
+        yield browser
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox"):
+        metafunc.parametrize("new_page", ["chromium", "firefox"], indirect=True)
+
+
 @pytest.fixture
-def new_page(browser):
+def new_page(request, browser):
+    if getattr(request, "param", None) == "firefox":
+        browser = request.getfixturevalue("firefox_browser")
     with pages_of(browser) as new_page:
         yield new_page
