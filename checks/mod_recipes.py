@@ -23,6 +23,7 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import call_tool
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
+from gymcraft.util.text import percent
 
 MARK = "not understood"
 ID = re.compile(r"#?([a-z0-9_.-]+:[a-z0-9_./-]+)(#\d+)?")
@@ -137,7 +138,9 @@ def answer_for(job, recipe):
 
 
 def row(name, counts):
-    shares = (f"{counts[each]:,} ({counts[each] / counts['files']:.1%})" for each in ("right", "unmarked"))
+    shares = (
+        f"{counts[each]:,} ({percent(counts[each] / counts['files'], 1)})" for each in ("right", "unmarked")
+    )
     return f"| {name} | {counts['files']:,} | {' | '.join(shares)} | {counts['unjudged']:,} |"
 
 

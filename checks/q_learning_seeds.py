@@ -10,6 +10,7 @@ import sys
 import gymcraft
 from gymcraft.agents import QLearner
 from gymcraft.agents.q_learner import TrainingEpisode
+from gymcraft.util.text import count_and_percent
 
 EPISODES = 200
 OPTIONS = {"disable_vanilla_ai": True}
@@ -18,7 +19,7 @@ SPANS = {"first 5": slice(5), "first 50": slice(50), "last 50": slice(-50, None)
 
 def row(name: str, episodes: list[TrainingEpisode]) -> str:
     wins = [episode.steps for episode in episodes if episode.success]
-    share = f"{len(wins):,} of {len(episodes):,} ({len(wins) / len(episodes):.0%})"
+    share = count_and_percent(len(wins), len(episodes))
     reward = statistics.fmean(episode.reward for episode in episodes)
     return f"| {name} | {share} | {reward:.1f} | {f'{statistics.median(wins):g}' if wins else ''} |"
 

@@ -20,6 +20,7 @@ from gymcraft.agents.text.tiers import TIERS
 from gymcraft.runs import Result, Setup, play
 from gymcraft.runs.agent_specs import AgentSpec, EpisodeLimits
 from gymcraft.tasks.registry import find_task
+from gymcraft.util.text import percent
 
 TIMED_TASK, TICKS_A_SECOND = "obtain_diamond", 20_000
 
@@ -86,12 +87,12 @@ def report(
 
     def rate(spec: AgentSpec, max_steps: int | None = None) -> str:
         played = pool.map(partial(episode, row, spec, max_steps), few_seeds)
-        return f"{sum(result.success for result, _ in played) / len(few_seeds):.0%}"
+        return percent(sum(result.success for result, _ in played) / len(few_seeds))
 
     plan = partial(episode, row, AgentSpec("planner"), None)
     results, seconds = zip(*(map if row.task == TIMED_TASK else pool.map)(plan, seeds), strict=True)
     wins, steps = sum(each.success for each in results), statistics.median(each.steps for each in results)
-    cells = [row.label, f"{wins / len(seeds):.0%}", f"{steps:.0f}", rate(AgentSpec("random"), random_steps)]
+    cells = [row.label, percent(wins / len(seeds)), f"{steps:.0f}", rate(AgentSpec("random"), random_steps)]
     cells += [rate(AgentSpec("blind", tier=tier)) for tier in TIERS]
     print(f"| {' | '.join(cells)} |", flush=True)
     for seed, result in zip(seeds, results, strict=True):

@@ -64,9 +64,8 @@ class Progress(BaseCallback):
         elapsed = time.monotonic() - self.started
         if len(self.wins) >= WORLDS and elapsed > (len(self.curve) + 1) * self.seconds / 50:
             self.curve.append((elapsed, self.num_timesteps, np.mean(self.wins)))
-            print(
-                f"{elapsed:5.0f} s {self.num_timesteps:11,} steps {np.mean(self.wins):5.0%} won", flush=True
-            )
+            won = f"{sum(self.wins):,} of {len(self.wins):,}"
+            print(f"{elapsed:5.0f} s {self.num_timesteps:11,} steps, won {won}", flush=True)
             self.wins = []
         return elapsed < self.seconds
 
@@ -112,7 +111,7 @@ if __name__ == "__main__":
         parser.error("Survival has a score and cannot be won; use examples/ppo_survival.py")
     model, _ = train(arguments.env_id, arguments.minutes)
     print(
-        "On unseen seeds PPO wins {:.0%}, and a random policy {:.0%}.".format(
+        "On unseen seeds PPO wins {:.1%}, and a random policy {:.1%}.".format(
             *compare(arguments.env_id, model)
         )
     )

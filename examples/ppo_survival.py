@@ -125,7 +125,7 @@ def random_policy(seed=0):
 
 def describe(name, result):
     low, high = result.interval
-    rates = ", ".join(f"{each} {rate:.0%}" for each, rate in result.rates.items() if rate)
+    rates = ", ".join(f"{each} {rate:.1%}" for each, rate in result.rates.items() if rate)
     return f"{name} scores {result.score:.2f} ({low:.2f}-{high:.2f}): {rates}"
 
 

@@ -79,9 +79,9 @@ def test_a_sweep_plays_every_combination_and_later_only_what_is_missing(gymcraft
         ("good", 1),
     ]
     bad, good, planner = (line.split()[1:] for line in out.splitlines()[1:4])
-    assert (bad[:5], bad[-1]) == (["../<Bad>:7b", "skills", "4", "0%", "0-49%"], "100%")
-    assert good[:6] == ["good", "skills", "4", "100%", "51-100%", "16.00"] and "same world" not in out
-    assert planner[:4] == ["planner", "3", "100%", "44-100%"] and "not finished the same seeds" in out
+    assert bad[:6] == ["../<Bad>:7b", "skills", "4", "0", "0%", "0-49%"] and bad[-2:] == ["12/12", "(100%)"]
+    assert good[:7] == ["good", "skills", "4", "4", "100%", "51-100%", "16.00"] and "same world" not in out
+    assert planner[:5] == ["planner", "3", "3", "100%", "44-100%"] and "not finished the same seeds" in out
     for row in rows():
         assert vars(read_trace(Path("out", row["trace"])).result).items() <= (row | {"agents": {}}).items()
     report = Path("out/report.html").read_text("utf-8")

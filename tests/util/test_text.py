@@ -6,7 +6,7 @@ from gymcraft import BadInputError
 from gymcraft.formats.toml import parse_toml
 from gymcraft.providers.variables import variables
 from gymcraft.remote.folder.game_folder import GameFolder
-from gymcraft.util.text import decode_text, stream_text
+from gymcraft.util.text import decode_text, percent, stream_text
 
 TEXT = "# 我的设置\nname = 史蒂夫\n"
 WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -87,3 +87,21 @@ def test_a_property_that_the_game_would_misread_is_named(tmp_path, line, told):
 def test_deep_toml_is_refused(text):
     with pytest.raises(ValueError, match="64 deep"):
         parse_toml(text)
+
+
+@pytest.mark.parametrize(
+    ("count", "total", "shown"),
+    [
+        (0, 250, "0%"),
+        (1, 250, "0.4%"),
+        (1, 200, "0.5%"),
+        (1, 100_000, "0.001%"),
+        (1, 3, "33%"),
+        (199, 200, "99.5%"),
+        (249, 250, "99.6%"),
+        (99_999, 100_000, "99.999%"),
+        (250, 250, "100%"),
+    ],
+)
+def test_a_share_is_never_rounded_to_none_or_all(count, total, shown):
+    assert percent(count / total) == shown

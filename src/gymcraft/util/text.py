@@ -118,6 +118,22 @@ def pluralize(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def out_of_100(value: float, decimals: int = 0) -> str:
+    """A number from 0 to 100. It gets more decimals where it would be rounded to either end."""
+    while 0 < value < 100 and round(value, decimals) in (0, 100):
+        decimals += 1
+    return f"{value:.{decimals}f}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Only none is 0% and only all is 100%, so 249 of 250 is 99.6%."""
+    return f"{out_of_100(100 * share, decimals)}%"
+
+
+def count_and_percent(count: int, total: int, decimals: int = 0) -> str:
+    return f"{count:,} of {total:,} ({percent(count / total, decimals)})"
+
+
 def _byte_order_mark(data: bytes) -> bytes:
     return next((bom for bom in _BOMS if data.startswith(bom)), b"")
 

@@ -20,6 +20,7 @@ from gymcraft.remote.world.height_map import HeightMap, height_above, height_map
 from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.geometry import Cell, cell_of
+from gymcraft.util.text import percent
 
 MAX_PICTURE_SIDE = 96  # blocks
 
@@ -111,7 +112,7 @@ def _not_loaded(cell: Cell) -> GymCraftError:
 def _summary(heights: HeightMap) -> str:
     ground, columns = heights.ground, heights.ground.size
     kinds = ", ".join(
-        f"{count / columns:.0%} {short(name)}" for name, count in heights.surface.most_common(3)
+        f"{percent(count / columns)} {short(name)}" for name, count in heights.surface.most_common(3)
     )
     parts = [
         f"the top solid block is at y {np.nanmin(ground):.0f} to {np.nanmax(ground):.0f}, "
@@ -120,9 +121,10 @@ def _summary(heights: HeightMap) -> str:
     ]
     if wet := np.count_nonzero(~np.isnan(heights.fluid)):
         level = np.nanmax(heights.fluid)
-        parts.append(f"{wet / columns:.0%} of the ground (w) is under water or lava, up to y {level:.0f}.")
+        share = percent(wet / columns)
+        parts.append(f"{share} of the ground (w) is under water or lava, up to y {level:.0f}.")
     if unknown := np.count_nonzero(np.isnan(ground)):
-        parts.append(f"{unknown / columns:.0%} is not loaded or has no ground (?).")
+        parts.append(f"{percent(unknown / columns)} is not loaded or has no ground (?).")
     return " ".join(parts)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, in_order
 from gymcraft.tasks import AchievementScore, achievement_score
+from gymcraft.util.text import count_and_percent, out_of_100, percent
 
 TEXT_COLUMNS = ("Task", "Player", "Tier")  # the others hold numbers
 _Z = statistics.NormalDist().inv_cdf(0.975)
@@ -83,15 +84,24 @@ class Score:
         ]
 
     @property
-    def success_by_agent(self) -> dict[str, float]:
+    def replies(self) -> int:
+        return sum(row.replies for row in self.rows)
+
+    @property
+    def invalid_replies(self) -> int:
+        return sum(row.invalid_replies for row in self.rows)
+
+    @property
+    def wins_by_agent(self) -> Counter[str]:
         """Empty for a task with one agent."""
         wins = Counter[str]()
         for row in self.rows:
             wins.update({name: int(result.success) for name, result in row.agents.items()})
-        return {name: count / len(self.rows) for name, count in wins.items()}
+        return wins
 
     def stats(self) -> dict[str, Any]:
-        rows, replies = self.rows, sum(row.replies for row in self.rows)
+        rows = self.rows
+        by_agent = {name: wins / len(rows) for name, wins in self.wins_by_agent.items()}
         counted = [row.tokens for row in rows if row.tokens and "cached" in row.tokens]
         return {
             "task": self.task,
@@ -108,10 +118,12 @@ class Score:
             "cache_hit_rate": _ratio(
                 sum(t["cached"] for t in counted), sum(t.get("prompt", 0) for t in counted)
             ),
-            "invalid_reply_rate": _ratio(sum(row.invalid_replies for row in rows), replies),
+            "replies": self.replies,
+            "invalid_replies": self.invalid_replies,
+            "invalid_reply_rate": _ratio(self.invalid_replies, self.replies),
             "reasons": dict(self.reasons.most_common()),
             "milestones": dict(self.milestones),
-        } | ({"success_by_agent": rates} if (rates := self.success_by_agent) else {})
+        } | ({"success_by_agent": by_agent} if by_agent else {})
 
     def _achievement_stats(self) -> dict[str, Any]:
         if not (found := self.by_achievements):
@@ -145,7 +157,7 @@ def summary(folder: SweepFolder) -> dict[str, Any]:
     scores = scores_of(folder)
     totals = _totals(scores)
     if len(folder.rules_versions) > 1:
-        totals["success_rate"] = None
+        totals["wins"] = totals["success_rate"] = None
     return totals | {"scores": [score.stats() for score in scores], "warnings": comparison_warnings(folder)}
 
 
@@ -189,12 +201,12 @@ def team_notes(folder: SweepFolder) -> list[str]:
     """Who played whom in the tasks with several agents, and how often each agent won."""
     notes = []
     for score in scores_of(folder):
-        if rates := score.success_by_agent:
+        if counts := score.wins_by_agent.items():
             others = folder.config.tasks.get(score.task, {}).get("others")
             rest = (
                 f"agent_0, and {others.get('name')} the rest" if isinstance(others, dict) else "every agent"
             )
-            wins = ", ".join(f"{name} {rate:.0%}" for name, rate in rates.items())
+            wins = ", ".join(f"{name} {count_and_percent(count, len(score.rows))}" for name, count in counts)
             player = score.player if score.tier == "raw" else score.label
             notes.append(f"In {score.task}, {player} played {rest}. Wins: {wins}.")
     return notes
@@ -202,10 +214,12 @@ def team_notes(folder: SweepFolder) -> list[str]:
 
 def _totals(scores: Sequence[Score]) -> dict[str, Any]:
     winnable = [row for score in scores if not score.achievements for row in score.rows]
+    wins = sum(row.success for row in winnable)
     unfinished = [each for score in scores for each in score.unfinished]
     return {
         "episodes": sum(len(score.rows) for score in scores),
-        "success_rate": _ratio(sum(row.success for row in winnable), len(winnable)),
+        "wins": wins if winnable else None,
+        "success_rate": _ratio(wins, len(winnable)),
         "unfinished": len(unfinished),
         "provider_failures": sum(each.reason == "provider_error" for each in unfinished),
     }
@@ -217,9 +231,14 @@ def _ratio(part: float, whole: float) -> float | None:
 
 def _interval_text(score: Score) -> str:
     if score.by_achievements:
-        return "{:.1f}-{:.1f}".format(*score.by_achievements.interval)
+        return "-".join(out_of_100(end, 1) for end in score.by_achievements.interval)
     low, high = score.interval
-    return f"{100 * low:.0f}-{high:.0%}" if score.rows else ""
+    return f"{out_of_100(100 * low)}-{percent(high)}" if score.rows else ""
+
+
+def _invalid_text(score: Score) -> str:
+    invalid, replies = score.invalid_replies, score.replies
+    return f"{invalid:,}/{replies:,} ({percent(invalid / replies)})" if replies else ""
 
 
 def table_rows(scores: Sequence[Score]) -> list[list[str]]:
@@ -228,8 +247,8 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
     def shown(value: float | None, form: str) -> str:
         return "" if value is None else format(value, form)
 
-    rows = [["Task", "Player", "Tier", "Episodes", "Success", "Score", "95% interval", "Reward", "Steps"]]
-    rows[0] += ["Tokens", "Invalid", "Provider failed", "Unfinished", "Rules"]
+    rows = [["Task", "Player", "Tier", "Episodes", "Wins", "Success", "Score", "95% interval"]]
+    rows[0] += ["Reward", "Steps", "Tokens", "Invalid", "Provider failed", "Unfinished", "Rules"]
     has_other_rules = any(score.rules_version != RULES_VERSION for score in scores)
     for score in scores:
         stats = score.stats()
@@ -239,13 +258,14 @@ def table_rows(scores: Sequence[Score]) -> list[list[str]]:
                 score.player,
                 score.tier,
                 str(stats["episodes"]),
-                shown(stats["success_rate"], ".0%"),
-                shown(stats["score"], ".1f"),
+                shown(stats["wins"], ""),
+                "" if stats["success_rate"] is None else percent(stats["success_rate"]),
+                "" if stats["score"] is None else out_of_100(stats["score"], 1),
                 _interval_text(score),
                 shown(stats["mean_reward"], ".2f"),
                 shown(stats["median_steps"], ",.0f"),
                 shown(stats["median_tokens"], ",.0f"),
-                shown(stats["invalid_reply_rate"], ".0%"),
+                _invalid_text(score),
                 shown(stats["provider_failures"] or None, ""),
                 shown(stats["unfinished"] or None, ""),
                 str(score.rules_version) if has_other_rules else "",
