@@ -11,16 +11,17 @@ from gymcraft.formats import snbt
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import add_inventory
 from gymcraft.world.entities.lifecycle import remove_entity
-from gymcraft.world.inventory.player_slots import storage_indexes
+from gymcraft.world.inventory.player_slots import CURSOR, storage_indexes
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.limits import containers_full
-from gymcraft.world.state.records import MAIN_HAND, NONE, OFF_HAND, Container, Entity
+from gymcraft.world.state.records import GRID, MAIN_HAND, NONE, OFF_HAND, PLAYER_SLOTS, Container, Entity
 
 HAND, OTHER_HAND, FEET, BODY = 98, 99, 100, 105
 STORAGE = range(36)  # a task's agent has only the first 28
 ARMOR = range(FEET, FEET + 4)
 ARMOR_PARTS = dict(zip(("feet", "legs", "chest", "head"), ARMOR, strict=True))
 INVENTORY = (*STORAGE, *ARMOR, OTHER_HAND)  # all of a player's slots
+MENU = {500: GRID, 501: GRID + 1, 502: GRID + 3, 503: GRID + 4, 499: CURSOR}  # with their places
 
 _EQUIPMENT = {HAND: MAIN_HAND, OTHER_HAND: OFF_HAND, **{number: 1 + number - FEET for number in ARMOR}}
 _RANGES = {
@@ -55,6 +56,8 @@ class EntitySlots:
                 HAND: level.inventory_of(entity).hand,
                 **dict(enumerate(storage_indexes(level, entity))),
             }
+            if level.inventory_of(entity).size == PLAYER_SLOTS:
+                self._places |= MENU
 
     def __contains__(self, number: int) -> bool:
         return number in self._places

@@ -49,7 +49,7 @@ def clear(
     targets, total = targets or [source.require_player()], 0
     for player in targets:
         held, left = EntitySlots(source.level, player), most or 2**31
-        for number in slots.INVENTORY:
+        for number in (*slots.INVENTORY, *slots.MENU):
             if number in held and test(stack := held[number]) and (taken := min(left, stack.count)):
                 total, left = total + taken, left - taken
                 if most != 0:

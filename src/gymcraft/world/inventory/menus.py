@@ -58,7 +58,7 @@ class Menu:
     def contents(self) -> list[SlotContents]:
         found: list[SlotContents] = []
         for container, slots, _ in self.layout.parts:
-            stacks = list(_STACK.iter_unpack(bytes(container.slots))) if container else [self._result()]
+            stacks = list(_STACK.iter_unpack(bytes(container.slots))) if container else [self.result()]
             found += [stacks[slot] for slot in slots]
         return found
 
@@ -111,9 +111,7 @@ class Menu:
         level = self._level
         (source, source_slot), (target, target_slot) = self._slots[source_id], self._slots[target_id]
         item, available = (
-            (source.slots[source_slot].item, source.slots[source_slot].count)
-            if source
-            else self._result()[:2]
+            (source.slots[source_slot].item, source.slots[source_slot].count) if source else self.result()[:2]
         )
         if item == 0:
             return MoveResult(NO_ITEM)
@@ -125,7 +123,7 @@ class Menu:
         outcome, moved = move_items(level.world, source.slots[source_slot], target, target_slot, count)
         return MoveResult(outcome, item, moved, moved)
 
-    def _result(self) -> SlotContents:
+    def result(self) -> SlotContents:
         if self.has_buttons:
             cut = self.buttons()[self.choice] if self.choice != NONE else None
             return (cut.result, cut.amount, 0, 0) if cut else EMPTY

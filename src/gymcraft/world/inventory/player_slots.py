@@ -1,9 +1,11 @@
 """The hotbar: a player's inventory by the game's slot numbers."""
 
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import BACKPACK, IDLE, MAIN_HAND, PLAYER_SLOTS, Entity, Stack
+from gymcraft.world.state.records import BACKPACK, IDLE, MAIN_HAND, PLAYER_SLOTS, SLOT_NAMES, Entity, Stack
 
 HOTBAR = 9
+# A player wears no saddle, so that slot holds the stack on the cursor, which is thus saved with the rest.
+CURSOR = SLOT_NAMES.index("saddle")
 _INDEXES = (MAIN_HAND, *range(BACKPACK, PLAYER_SLOTS))
 
 
