@@ -1,11 +1,16 @@
 """Leaves and farmland that decay after a change. The random ticks are so fast that they all do."""
 
+import shutil
+from pathlib import Path
+
 import pytest
-from support.undoing import World, approving, batch, items_on_ground, set_up
+from support.undoing import World, approving, batch, items_on_ground, question_about, set_up
 
 from gymcraft.formats import structure
 from gymcraft.formats.block_volume import BlockState, BlockVolume, empty_cells
+from gymcraft.remote.errors import TooManyBlocksError
 
+SAMPLE = Path(__file__).parents[2] / "samples/undo-v2-decay"
 CROWN = (-26, 80, -26), (-14, 84, -14)
 FELL = "fill -20 80 -20 -20 82 -20 air"
 
@@ -48,6 +53,28 @@ def test_a_felled_tree_gets_its_leaves_back(any_desk):
 
 def test_a_felled_tree_gets_its_leaves_back_with_rcon_alone(rented_desk):
     fells_and_undoes(rented_desk)
+
+
+def limit_reads(desk, monkeypatch, most):
+    read = desk.game.world.blocks
+
+    def limited_read(dimension, cells, purpose, *more):
+        if len(cells) > most and not more:
+            raise TooManyBlocksError("too varied")
+        return read(dimension, cells, purpose, *more)
+
+    monkeypatch.setattr(desk.game.world, "blocks", limited_read)
+
+
+def test_a_crown_that_is_too_large_for_one_read_is_followed_by_its_leaves(rented_desk, monkeypatch):
+    limit_reads(rented_desk, monkeypatch, 200)
+    fells_and_undoes(rented_desk)
+
+
+def test_a_crown_that_cannot_be_read_needs_approval(rented_desk, monkeypatch):
+    grow_tree(rented_desk.box)
+    limit_reads(rented_desk, monkeypatch, 5)
+    assert "further away than undo can follow" in question_about(rented_desk, FELL)
 
 
 def test_the_leaves_stay_if_the_game_ticks_between_the_commands_of_an_undo(rented_desk, monkeypatch):
@@ -166,6 +193,19 @@ def test_a_field_that_lost_its_water_is_tilled_again(desk):
     batch(desk, "setblock -20 81 -20 stone")
     desk.box.step(60)
     assert World(desk)[-24, 81, -24] == "dirt"
+    comes_back_and_stays(desk, start)
+
+
+def test_the_sample_of_a_felled_tree_and_a_drained_field_is_undone(desk):
+    grow_tree(desk.box)
+    set_up(desk.box, "fill 16 80 16 24 80 24 farmland[moisture=7]", "setblock 20 79 20 dirt")
+    set_up(desk.box, "gamerule doWeatherCycle false", "setblock 20 80 20 water")
+    desk.box.step(60)  # the field has cut into a spruce
+    start, commands = World(desk), (FELL, "setblock 20 80 20 stone")
+    shutil.copytree(SAMPLE, desk.folder / "undo")
+    set_up(desk.box, *commands)
+    desk.box.step(60)
+    assert leaves_in(World(desk)) == 0 and World(desk)[16, 80, 16] == "dirt"
     comes_back_and_stays(desk, start)
 
 

@@ -12,14 +12,17 @@ _LOG_RANGE = 6  # in steps through leaves
 _WATER_RANGE = 4  # along x and z, for farmland at the water's height or one below
 
 
-def cells_to_read(before: BlockMap, prediction: Prediction) -> CellSet:
-    """The unread cells that may decay. There are none unless the edit cuts a crown or drains a field."""
+def cells_to_read(before: BlockMap, prediction: Prediction, *, at_once: bool) -> CellSet:
+    """The unread cells that may decay. There are none unless the edit cuts a crown or drains a field.
+
+    Without `at_once`, it gives only the next layer of a crown, so ask again after reading that.
+    """
     known, wanted = before.cells, CellSet()
     last = _removed(before, prediction, is_log) | _removed(before, prediction, is_leaves)
     reached = last
     for steps_left in reversed(range(_LOG_RANGE)):
         ahead = last.moved(UP, DOWN, *SIDES) - reached
-        wanted |= (ahead - known).inflated(steps_left)
+        wanted |= (ahead - known).inflated(steps_left if at_once else 0)
         last = before.where(is_leaves, ahead)
         reached |= last
     watered = _watered_by(_removed(before, prediction, is_wet))

@@ -31,6 +31,7 @@ class BlockEdit:
     prediction: Prediction
     effects: SideEffects
     spreads_further: bool = False  # something may fall or flow out of the blocks that were read
+    decays_further: bool = False  # leaves or farmland may decay outside of them
     read_error: str = ""  # why `before` has only unknown blocks
     save_error: str = ""  # why some of them could not be put back
 
@@ -69,8 +70,7 @@ def new_edit(
 ) -> BlockEdit:
     """Ensures that the blocks can be restored. With `follow_effects`, reads as far as side effects go."""
     edit = BlockEdit(dimension, before, prediction, SideEffects())
-    if follow_effects and (wanted := cells_to_read(before, prediction)):
-        read_into(job, dimension, wanted, "change", before, edit.planned)
+    edit.decays_further = follow_effects and not _read_what_may_decay(job, edit)
     asked, limit = before.cells, len(before.cells) + _MAX_EXTRA_CELLS
     for _ in range(_MAX_ROUNDS):
         simulation = SideEffectSimulation(dimension, before, prediction)
@@ -98,6 +98,19 @@ def read_into(job: Job, dimension: str, cells: CellSet, purpose: ReadPurpose, *m
         return False
     for blocks in maps:
         blocks.paste(more, more.cells)
+    return True
+
+
+def _read_what_may_decay(job: Job, edit: BlockEdit) -> bool:
+    """If the space around a crown is too large for one read, follows the leaves. Whether it has read all."""
+    wanted = cells_to_read(edit.before, edit.prediction, at_once=True)
+    if not wanted or read_into(job, edit.dimension, wanted, "change", edit.before, edit.planned):
+        return True
+    asked = CellSet()  # includes cells that cannot be read, because they are not loaded
+    while wanted := cells_to_read(edit.before, edit.prediction, at_once=False) - asked:
+        asked |= wanted
+        if not read_into(job, edit.dimension, wanted, "change", edit.before, edit.planned):
+            return False
     return True
 
 

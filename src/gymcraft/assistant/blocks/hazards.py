@@ -76,6 +76,8 @@ def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int 
         yield hazard(job, "replaces_built", blocks=blocks, at=at)
     if edit.spreads_further:
         yield hazard(job, "flows_away")
+    if edit.decays_further:
+        yield hazard(job, "decays_away")
     if burning := edit.planned.where(is_flammable, edit.fire_or_lava.near(FIRE_RANGE)):
         yield hazard(job, "sets_fire", block=describe_blocks(job, edit.planned, [burning.first()]))
     yield from _redstone_hazards(job, edit, own)
