@@ -1,6 +1,6 @@
-"""Frames that real Chromium draws in a second, and the world's ticks, on the page of a real-time sandbox.
+"""The world view of a real-time sandbox in real Chromium: frames and ticks a second, and CPU time.
 
-uv run python benchmarks/view.py
+uv run python benchmarks/view.py [SECONDS]
 """
 
 import os
@@ -14,37 +14,46 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.browser import chromium, open_window, pages_of
 
-SECONDS = 20
-SPELLS = {"Standing": [], "Walking, jumping and turning": ["w", "Space", "ArrowRight"]}
-# For each picture put on the view's canvas: when, and its size.
+SECONDS = int(sys.argv[1]) if sys.argv[1:] else 20
+# Notes the size of each picture that is put on the view's canvas.
 RECORD = """() => {
   const pen = document.querySelector(".view > canvas").getContext("2d"), draw = pen.drawImage.bind(pen);
   pen.drawImage = (picture, ...place) => {
     draw(picture, ...place);
-    drawn.push([performance.now() / 1000, `${picture.width}x${picture.height}`]);
+    drawn.push(`${picture.width}x${picture.height}`);
   };
   window.drawn = [];
 }"""
 
 
-def measure(page, box, name, keys):
+def browser_seconds(browser):
+    """The CPU time of all its processes."""
+    session = browser.new_browser_cdp_session()
+    processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    session.detach()
+    return sum(each["cpuTime"] for each in processes)
+
+
+def measure(page, box, name, keys=()):
+    def clocks():
+        ticks = box.run("time query gametime").result
+        return time.monotonic(), ticks, time.process_time(), browser_seconds(page.context.browser)
+
     for key in keys:
         page.keyboard.down(key)
     page.wait_for_timeout(3000)  # the size settles
-    page.evaluate("drawn.length = 0")
-    ticks, began, work = box.run("time query gametime").result, time.monotonic(), time.process_time()
+    page.evaluate("window.drawn = []")
+    before = clocks()
     page.wait_for_timeout(SECONDS * 1000)
-    ticks, passed = box.run("time query gametime").result - ticks, time.monotonic() - began
-    work = time.process_time() - work
-    times, sizes = zip(*page.evaluate("drawn"), strict=True)
+    passed, ticks, python, browser = (end - start for start, end in zip(before, clocks(), strict=True))
+    sizes = page.evaluate("drawn")
     for key in keys:
         page.keyboard.up(key)
-    rate = (len(times) - 1) / (times[-1] - times[0])
-    worst = min(sum(0 <= each - times[0] - second < 1 for each in times) for second in range(SECONDS - 1))
     print(
-        f"{name}: {rate:.1f} frames a second ({worst} in the worst second),"
-        f" mostly {statistics.mode(sizes)} (of {', '.join(sorted(set(sizes)))});"
-        f" {ticks / passed:.1f} ticks a second; Python took {work / passed:.0%} of a core"
+        f"{name}: {len(sizes) / passed:.1f} frames a second, mostly {statistics.mode(sizes or ['none'])};"
+        f" {ticks / passed:.1f} ticks a second;"
+        f" Python took {python / passed:.0%} of a core, and Chromium {browser / passed:.0%}",
+        flush=True,
     )
 
 
@@ -59,8 +68,13 @@ def main():
             page = new_page(game.url)
             page.wait_for_selector(".view[data-frames]", timeout=300_000)
             page.evaluate(RECORD)
-            for name, keys in SPELLS.items():
-                measure(page, game.box, name, keys)
+            measure(page, game.box, "Standing among animals")
+            game.box.run("kill @e[type=!player]")
+            game.box.run("kill @e[type=item]")
+            measure(page, game.box, "Standing, with only the sky in motion")
+            measure(page, game.box, "Walking, jumping and turning", ["w", "Space", "ArrowRight"])
+            page.goto("about:blank")
+            measure(page, game.box, "With the page closed")
 
 
 if __name__ == "__main__":

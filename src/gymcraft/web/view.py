@@ -1,7 +1,7 @@
 """The live view of a world: frames go out over a WebSocket, and key and mouse input comes in.
 
 A page requests each frame after it has received the last, so frames never queue up and none is drawn without
-a viewer.
+a viewer. Nor is one drawn that would look like the last.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ from gymcraft.util.errors import GymCraftError
 from gymcraft.web.change_notifier import run_until_disconnect
 from gymcraft.world.render.hud import icon_of
 from gymcraft.world.render.live import LiveRenderer
-from gymcraft.world.render.render_snapshot import RenderSnapshot
+from gymcraft.world.render.render_snapshot import Hud, RenderSnapshot
 from gymcraft.world.render.textures import vanilla_assets
 from gymcraft.world.tables.schema import MAX_ITEMS
 
@@ -34,7 +34,9 @@ FrameSource = Callable[[], RenderSnapshot | None]
 
 AREAS = (480 * 270, 640 * 360, 800 * 450, 960 * 540)  # frame sizes in pixels, chosen by render time
 _QUICK, _SLOW = 0.012, 0.028  # render seconds at which the next larger or smaller size is chosen
-_CONTROLLED_INTERVAL, _WATCHED_INTERVAL, _IDLE_INTERVAL = 1 / 50, 1 / 30, 1 / 4  # seconds between frames
+_CONTROLLED_INTERVAL, _WATCHED_INTERVAL, _IDLE_INTERVAL = 1 / 50, 1 / 30, 1 / 10  # between snapshots
+_LIVELY_SECONDS = 0.2  # after a change, for which more are expected
+_REDRAW_SECONDS = 1.0  # after which a frame is drawn even if nothing seems to have changed
 _POLICY_VIOLATION = 1008
 
 _Side = Annotated[int, Field(ge=1, le=32_768)]
@@ -80,6 +82,7 @@ class _Viewer:
         self._has_drawn = False
         self._window, self._holds_keys, self._last_input_at = (16, 9), False, -math.inf
         self._renderer, self._resolution = LiveRenderer(), _AdaptiveResolution()
+        self._drawn_at = -math.inf
 
     async def serve(self) -> None:
         try:
@@ -113,19 +116,18 @@ class _Viewer:
         self._input_arrived.set()
 
     async def _send_frames(self) -> None:
-        last_hud, last_picture, changed_at = None, b"", time.monotonic()
+        last_hud: tuple[Hud, bool] | None = None
+        last_picture, changed_at = b"", time.monotonic()
         while await self._wanted.wait():
             began = time.monotonic()
-            frame = await asyncio.to_thread(self._frame)
-            hud, picture = frame or (last_hud, last_picture)
-            if hud != last_hud:
-                await self._socket.send_json(hud)
-            if picture != last_picture:
+            snapshot, picture = await asyncio.to_thread(self._frame)
+            if snapshot and (hud := (snapshot.hud, len(snapshot.bolts) > 0)) != last_hud:
+                last_hud, changed_at = hud, began
+                await self._socket.send_json(asdict(snapshot.hud) | {"lightning": hud[1]})
+            if picture and picture != last_picture:
+                last_picture, changed_at, self._has_drawn = picture, began, True
                 self._wanted.clear()
-                self._has_drawn = True
                 await self._socket.send_bytes(picture)
-            if (hud, picture) != (last_hud, last_picture):
-                last_hud, last_picture, changed_at = hud, picture, began
             await self._throttle(began, changed_at)
 
     async def _send_progress(self) -> None:
@@ -140,22 +142,26 @@ class _Viewer:
         await asyncio.sleep(began + _CONTROLLED_INTERVAL - time.monotonic())
         if not self._holds_keys and began > self._last_input_at + 0.5:
             self._input_arrived.clear()
-            pause = _WATCHED_INTERVAL if began < changed_at + 1 else _IDLE_INTERVAL
+            pause = _WATCHED_INTERVAL if began < changed_at + _LIVELY_SECONDS else _IDLE_INTERVAL
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._input_arrived.wait(), began + pause - time.monotonic())
 
-    def _frame(self) -> tuple[dict[str, object], bytes] | None:
+    def _frame(self) -> tuple[RenderSnapshot | None, bytes | None]:
+        """There is no picture if the last one will do."""
         try:
             snapshot = self._source()
         except GymCraftError:  # the world has stopped, or the player has left
-            return None
+            return None, None
         if not snapshot:
-            return None
-        began = time.monotonic()
-        image = self._renderer.draw(snapshot, *self._resolution.size_for(*self._window))
-        picture = _encode_image(image, "JPEG", quality=93, subsampling=0)
-        self._resolution.note(time.monotonic() - began)
-        return asdict(snapshot.hud) | {"lightning": len(snapshot.bolts) > 0}, picture
+            return None, None
+        began, size = time.monotonic(), self._resolution.size_for(*self._window)
+        is_due = snapshot is not self._renderer.drawn and began > self._drawn_at + _REDRAW_SECONDS
+        if not (is_due or self._renderer.looks_different(snapshot, *size)):
+            return snapshot, None
+        picture = _encode_image(self._renderer.draw(snapshot, *size), "JPEG", quality=93, subsampling=0)
+        self._drawn_at = time.monotonic()
+        self._resolution.note(self._drawn_at - began)
+        return snapshot, picture
 
 
 class _AdaptiveResolution:

@@ -12,27 +12,46 @@ from gymcraft.util.geometry import Point
 from gymcraft.world.render.buffers import EYE_ZOOM, VIEW_DISTANCE, Camera
 from gymcraft.world.render.canvas import Canvas, Pixels
 from gymcraft.world.render.render_snapshot import RenderSnapshot
+from gymcraft.world.render.scene_changes import entity_motion, has_scene_changed
 
 Points = NDArray[np.float64]
 
 _NEAREST = 0.1
 _MAX_BOLTS = 8  # in one picture
 _BOLT_WIDTH = 0.09  # blocks
+_LEAST_MOTION = 1.5  # pixels by which an entity must move to be worth a frame
+_CLOSE = 4.0  # blocks, within which an entity may show although its middle does not
 
 
 class LiveRenderer:
     """Reuses its canvas between frames. For one thread at a time."""
 
     _canvas: Canvas | None = None
+    drawn: RenderSnapshot | None = None  # the last one
+
+    def looks_different(self, snapshot: RenderSnapshot, width: int, height: int) -> bool:
+        """From the last picture. It may miss a small change, such as another item in a mob's hand."""
+        canvas = self._canvas
+        if not (canvas and self.drawn) or canvas.depth.shape != (height, width):
+            return True
+        if has_scene_changed(self.drawn, snapshot, canvas.frame.in_rain):
+            return True
+        points, motion = entity_motion(self.drawn, snapshot)
+        camera = canvas.picture.camera
+        distances = np.linalg.norm(points - (camera.x, camera.y, camera.z), axis=1)
+        has_moved = (motion > _LEAST_MOTION * canvas.frame.pixel * distances) & (distances < camera.far)
+        if (distances[has_moved] < _CLOSE).any():
+            return True
+        return bool(has_moved.any() and len(_project_visible(canvas, points[has_moved], 0.1)[0]))
 
     def draw(self, snapshot: RenderSnapshot, width: int, height: int) -> Image.Image:
         canvas = self._canvas
         if not canvas or canvas.level is not snapshot.level or canvas.depth.shape != (height, width):
             canvas = self._canvas = Canvas(snapshot.level, width, height)
-        player, canvas.picture.viewer = snapshot.entities[snapshot.viewer], snapshot.viewer
-        eyes = player["x"], player["y"] + player["eye_height"], player["z"]
+        self.drawn, canvas.picture.viewer = snapshot, snapshot.viewer
         zoom = EYE_ZOOM * min(max(1.0, 0.75 * height / width), 1.5)  # widens the view in a tall window
-        pixels = canvas.view(Camera(*eyes, *snapshot.gaze, zoom, VIEW_DISTANCE), snapshot.world)
+        camera = snapshot.camera or Camera(*snapshot.eyes, *snapshot.gaze, zoom, VIEW_DISTANCE)
+        pixels = canvas.view(camera, snapshot.world)
         if snapshot.outline:
             _draw_outline(canvas, pixels, *snapshot.outline)
         image = Image.fromarray(pixels)
