@@ -65,7 +65,9 @@ def report(way, it):
     seconds = time.monotonic() - released
     until(lambda: not state()["is_busy"])
     heard = (
-        it.model.requests[0]["messages"][-1]["content"] if it.model.requests else state()["notice"]["text"]
+        it.model.requests[0]["messages"][-1]["content"]
+        if it.model.requests
+        else state()["notice"]["text"]["en"]
     )
     diamonds = count(it.box, "Steve", "diamond")
     print(f"{way}: {heard!r}, {seconds:.1f} s after the release; Steve has {diamonds} diamonds")

@@ -35,7 +35,8 @@ def test_no_phrase_lacks_a_language_or_a_placeholder():
         english, chinese = (
             {each[1:] for each in Formatter().parse(text) if each[1]} for text in texts.values()
         )
-        assert english == chinese and texts["en"] != texts["zh"] and not CHINESE.search(texts["en"]), name
+        assert english == chinese and not CHINESE.search(texts["en"]), name
+        assert texts["en"] != texts["zh"] or name == "page_bad_model", name
 
 
 def test_every_phrase_that_the_code_names_is_there():

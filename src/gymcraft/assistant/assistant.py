@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from gymcraft.assistant import audit
+from gymcraft.assistant.api_keys import without_keys
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.conversations.store import ConversationStore
@@ -17,7 +18,7 @@ from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import SettingsFile
 from gymcraft.assistant.toolbox import ToolResult, call_tool
 from gymcraft.assistant.tools.tool import FILE_TEXTS
-from gymcraft.assistant.translations import phrase
+from gymcraft.assistant.translations import page_phrase, phrase, with_page
 from gymcraft.providers.vision import takes_images
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import BadInputError
@@ -97,7 +98,7 @@ class Assistant:
 
     def ask(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
         with self.models.acquire(job.settings.model, job.language) as model, conversation.turn():
-            job = replace(job, request=model.settings.without_key(job.request))
+            job = replace(job, request=self.without_keys(job.request))
             images = job.settings.model.images
             if images == "no" or (images == "auto" and not takes_images(model.settings.model)):
                 job = replace(job, render=None)
@@ -120,6 +121,10 @@ class Assistant:
         self.log_event(job, "result", tool=name, ok=result.ok, text=result.text[:300])
         return result
 
+    def without_keys(self, text: str) -> str:
+        """What somebody wrote, with `[key]` in place of each API key."""
+        return without_keys(text, self.settings, self.models.flags)
+
     def log_event(self, job: Job, event: str, **facts: Any) -> None:
         audit.log_event(self.folder, job.asker, job.id, event, **facts)
 
@@ -139,9 +144,11 @@ class Assistant:
         answer = decide(question._replace(language=job.language), job.stop)
         self.log_event(job, "approval", verdict=answer, reason=question.reason, detail=question.detail)
         if job.stop.is_set():
-            raise RefusedError("Not done: the request was stopped while it waited for approval.")
+            text = "Not done: the request was stopped while it waited for approval."
+            raise RefusedError(with_page(text, page_phrase("not_run")))
         if answer in _REFUSALS:
-            raise RefusedError(f"Not done. This needs approval ({question.reason}), and {_REFUSALS[answer]}.")
+            text = f"Not done. This needs approval ({question.reason}), and {_REFUSALS[answer]}."
+            raise RefusedError(with_page(text, page_phrase(f"refused_{answer}", reason=question.reason)))
         if answer == "always" and question.unknown:
             allowed = [*self.settings.safety.allowed_commands, *question.unknown]
             self.file.change({"safety.allowed_commands": list(dict.fromkeys(allowed))})

@@ -12,7 +12,7 @@ from gymcraft.assistant.prompt import opening_messages
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.toolbox import ToolResult, tools_for
 from gymcraft.assistant.tools import TOOLS
-from gymcraft.assistant.translations import describe_error
+from gymcraft.assistant.translations import describe_error, for_page, page_phrase
 from gymcraft.providers import ChatModel
 from gymcraft.providers.errors import CancelledError, ContextOverflowError
 from gymcraft.providers.replies import Reply, ReplyDelta, ToolCall
@@ -43,11 +43,17 @@ class RequestLoop:
             ending = Ended("stopped")
         except GymCraftError as error:
             ending = Ended("failed", describe_error(error, self._job.language))
-        reason = "Not run: the request was stopped." if ending.how == "stopped" else INTERRUPTED
+        if ending.how == "stopped":
+            reason, shown = "Not run: the request was stopped.", page_phrase("not_run")
+        else:
+            reason, shown = INTERRUPTED, page_phrase("interrupted")
         for left in self._conversation.unanswered():
-            self._add(Returned(left, reason, ok=False))
+            self._add(Returned(left, reason, ok=False, for_page=shown))
         ending = replace(
-            ending, estimated_tokens=sum(self._lost_tokens), uncounted_replies=self._uncounted_replies
+            ending,
+            estimated_tokens=sum(self._lost_tokens),
+            uncounted_replies=self._uncounted_replies,
+            for_page=for_page(ending.problem) if ending.problem else None,
         )
         self._add(ending)
         return ending
@@ -77,7 +83,7 @@ class RequestLoop:
                     result = self._skip(each, f"Not run: at most {MAX_CALLS} calls at once.")
                 else:
                     result = call(each)
-                self._add(Returned(each.id, *result))
+                self._add(Returned(each.id, *result, for_page=result.for_page))
         return Ended("stopped" if self._job.stop.is_set() else "rounds")
 
     def _skip(self, call: ToolCall, reason: str) -> ToolResult:

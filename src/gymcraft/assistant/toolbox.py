@@ -9,7 +9,14 @@ from gymcraft.assistant.job import Asker, Job, RefusedError
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.tools.tool import Tool
-from gymcraft.assistant.translations import describe_error
+from gymcraft.assistant.translations import (
+    Phrase,
+    Translations,
+    describe_error,
+    for_page,
+    page_phrase,
+    with_page,
+)
 from gymcraft.util.errors import GymCraftError, unknown
 from gymcraft.util.text import truncate
 
@@ -20,6 +27,12 @@ class ToolResult(NamedTuple):
     text: str
     ok: bool
     picture: str = ""  # a file name, for `pictures.read_picture`
+
+    @property
+    def for_page(self) -> Translations | None:
+        """None if the text is only for the model."""
+        page = for_page(self.text)
+        return None if set(page.values()) == {self.text} else page
 
 
 def tools_for(settings: Settings, asker: Asker, *, has_vision: bool = True) -> list[Tool]:
@@ -49,6 +62,9 @@ def call_tool(job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         job.progress.failures.discard(name)
     elif may_change:
         job.progress.failures.add(name)
+    if len(text) > job.max_result_length and isinstance(text, Phrase):
+        page = {language: truncate(each, job.max_result_length) for language, each in text.page.items()}
+        text = with_page(truncate(text, job.max_result_length, _CUT), page)
     return ToolResult(truncate(text, job.max_result_length, _CUT), ok, job.progress.picture)
 
 
@@ -56,6 +72,7 @@ def _find(job: Job, name: str) -> Tool:
     if name not in TOOLS:
         raise unknown("tool", name, TOOLS)
     if TOOLS[name] not in tools_for(job.settings, job.asker):
-        reason = "for operators only" if job.asker.is_guest else "off in the settings"
-        raise RefusedError(f"{name} is {reason}")
+        if job.asker.is_guest:
+            raise RefusedError(f"{name} is for operators only")
+        raise RefusedError(with_page(f"{name} is off in the settings", page_phrase("tool_off", tool=name)))
     return TOOLS[name]

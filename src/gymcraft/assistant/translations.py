@@ -1,4 +1,8 @@
-"""The assistant's own messages, in English and Simplified Chinese. They are in locale/, by subject."""
+"""The assistant's own messages, in English and Simplified Chinese. They are in locale/, by subject.
+
+The terminal, the game's chat and the model each read one language. The page may be open in several browsers,
+so it gets every language, and its own wording where locale/page.toml has one.
+"""
 
 import functools
 import re
@@ -11,10 +15,12 @@ from gymcraft.assistant.conversations.conversation import Tokens
 from gymcraft.assistant.conversations.entries import Ended
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers import ProviderError
+from gymcraft.providers.settings import ModelSettingsError
 from gymcraft.remote.errors import (
     CommandsNotAllowedError,
     JoinRefusedError,
     LostReplyError,
+    NoFolderError,
     NotOpenToLanError,
     UnreachableError,
     WrongPasswordError,
@@ -30,13 +36,59 @@ _ERRORS = {
     UnreachableError: "unreachable",
     LostReplyError: "lost_reply",
 }
+# The part of an error after a semicolon, if it names a flag, a variable or a command of ours.
+_TERMINAL_ADVICE = re.compile(r"; [^;\n]*(?: --[a-z]|\b[A-Z]+_[A-Z_]+\b|`gymcraft )[^;\n]*")
+
+Translations = dict[str, str]  # by language
 
 
-def phrase(name: str, language: str, /, **values: Any) -> str:
-    return _phrases()[name][language].format(**values)
+class Phrase(str):
+    """A text for the terminal or the model, which also carries what the page says in its place.
+
+    That is kept in another phrase's values, in `join`, and as an error's message. Other operations drop it.
+    """
+
+    page: Translations
+
+    def join(self, parts: Iterable[str], /) -> "Phrase":
+        parts = list(parts)
+        page = {each: self.page[each].join(_on_page(part, each) for part in parts) for each in LANGUAGES}
+        return with_page(super().join(parts), page)
 
 
-def join_phrases(parts: Iterable[str], language: str, left_out: int = 0) -> str:
+def phrase(name: str, language: str, /, **values: Any) -> Phrase:
+    return with_page(_phrases()[name][language].format(**values), page_phrase(name, **values))
+
+
+def page_phrase(name: str, /, **values: Any) -> Translations:
+    texts = _phrases().get(f"page_{name}") or _phrases()[name]
+    return {
+        language: text.format(**{key: _on_page(value, language) for key, value in values.items()})
+        for language, text in texts.items()
+    }
+
+
+def with_page(text: str, page: Translations) -> Phrase:
+    result = Phrase(text)
+    result.page = page
+    return result
+
+
+def for_page(message: str | Exception) -> Translations:
+    """A message or an error as the page shows it."""
+    if isinstance(message, str):
+        return {language: _on_page(message, language) for language in LANGUAGES}
+    page = describe_error(message, "en").page
+    if page["en"] == page["zh"]:
+        page = page_phrase("untranslated", problem=page["en"])
+    return {language: text[:1].upper() + text[1:] for language, text in page.items()}
+
+
+def join_lines(lines: Iterable[str]) -> Phrase:
+    return with_page("\n", for_page("\n")).join(lines)
+
+
+def join_phrases(parts: Iterable[str], language: str, left_out: int = 0) -> Phrase:
     more = [phrase("more", language, count=left_out)] if left_out > 0 else []
     return phrase("semicolon", language).join([*parts, *more])
 
@@ -50,13 +102,27 @@ def language_of(text: str, settings: Settings, before: str = "en") -> str:
     return "en" if re.search("[a-z] +[a-z]", text, re.IGNORECASE) else before
 
 
-def describe_error(error: Exception, language: str) -> str:
+def describe_error(error: Exception, language: str) -> Phrase:
     """Translates the common errors. The rest keep their English message."""
+    if error.args and isinstance(error.args[0], Phrase):
+        return error.args[0]
     if isinstance(error, ProviderError):
         cause = str(error).rsplit("; ", 1)[0]  # its advice names flags, but the assistant has settings
-        return phrase(f"provider_{error.kind}", language, problem=error, cause=cause)
+        return phrase(
+            f"provider_{error.kind}", language, problem=str(error), cause=cause, detail=_detail(error)
+        )
+    if isinstance(error, ModelSettingsError):
+        return with_page(str(error), page_phrase(f"model_{error.reason}"))
+    if isinstance(error, NoFolderError):
+        return with_page(str(error), page_phrase("no_folder"))
+    problem = with_page(str(error), for_page(_TERMINAL_ADVICE.sub("", str(error))))
     name = next((name for kind, name in _ERRORS.items() if isinstance(error, kind)), None)
-    return phrase(name, language, problem=error) if name else str(error)
+    return phrase(name, language, problem=problem) if name else problem
+
+
+def retry_for_page(error: ProviderError) -> Translations:
+    """Why a request is being tried again, with no advice, since there is nothing to do yet."""
+    return page_phrase(f"retry_{error.kind}", detail=_detail(error))
 
 
 def describe_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
@@ -78,6 +144,16 @@ def describe_ending(ending: Ended, settings: Settings, language: str) -> str:
     if ending.how == "done" or (ending.how == "failed" and not ending.problem):
         return ending.problem
     return phrase(ending.how, language, count=settings.chat.max_rounds, problem=ending.problem)
+
+
+def _detail(error: ProviderError) -> str:
+    return with_page(error.detail, page_phrase("detail", detail=error.detail)) if error.detail else ""
+
+
+def _on_page(value: Any, language: str) -> Any:
+    if isinstance(value, Exception):
+        value = describe_error(value, language)
+    return value.page[language] if isinstance(value, Phrase) else value
 
 
 @functools.cache

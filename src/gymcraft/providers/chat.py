@@ -84,7 +84,8 @@ class ChatModel:
             said = {"role": "assistant", "content": text or "(a tool call)"}
             sent = [*history, said, {"role": "user", "content": _CALL_AGAIN}]
             if left:
-                watch(ReplyDelta("restart", "the model's tool call could not be read"))
+                error = ProviderError("the model's tool call could not be read", "tool_call")
+                watch(ReplyDelta("restart", str(error), error))
         raise ProviderError(
             f"{self.settings.model} wrote {_MAX_BAD_CALLS} tool calls in a row that could not be read, so "
             "they were not run; turn on the server's tool call parser, or choose another model",
@@ -128,9 +129,10 @@ class ChatModel:
             waits.append(outcome.retry_after or self._backoff(outcome, waits, left))
             if waits[-1] >= left:
                 if outcome.retry_after:
-                    raise ProviderError(f"{outcome} (it asks for {outcome.retry_after:.0f} s)", outcome.kind)
+                    problem = f"{outcome} (it asks for {outcome.retry_after:.0f} s)"
+                    raise ProviderError(problem, outcome.kind, outcome.detail)
                 raise outcome
-            call.watch(ReplyDelta("restart", str(outcome)))
+            call.watch(ReplyDelta("restart", str(outcome), outcome))
             _sleep(waits[-1], call.cancel)
 
     def _backoff(self, error: ProviderError, waits: list[float], left: float) -> float:

@@ -71,7 +71,8 @@ def advice_for(provider: str, needed: int) -> str:
 
 def _overflow(settings: ModelSettings, what: str, prompt: int) -> ContextOverflowError:
     problem = f"{settings.model} at {settings.address} {what} this request of about {prompt:,} tokens"
-    return ContextOverflowError(f"{problem}; {advice_for('ollama', prompt)}", "overflow")
+    advice = advice_for("ollama", prompt)  # about Ollama's own settings, so it holds for every reader
+    return ContextOverflowError(f"{problem}; {advice}", "overflow", f"Ollama: {advice}")
 
 
 async def _ollama_limit(client: httpx.AsyncClient, model: str, load_seconds: float) -> Any:

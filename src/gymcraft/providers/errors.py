@@ -1,8 +1,10 @@
 """Classifies the errors of a request, with one line of advice for each kind."""
 
+import html
 import re
 from typing import Any, Literal
 
+from gymcraft.providers.key_patterns import hide_keys
 from gymcraft.util.errors import GymCraftError
 
 Kind = Literal[
@@ -33,15 +35,18 @@ _BY_STATUS: dict[int, Kind] = {401: "key", 402: "balance", 404: "address", 405: 
 _BY_THE_MINUTE = "token-limit|throttling"  # DashScope reports this limit as insufficient_quota
 _RATE_LIMIT = "rate[_ ]?limit|resource_exhausted|too many requests|throttling|token-limit"
 _REFUSED = "invalid_?(request|param|argument|prompt)|bad_?request|data_?inspection|content_(filter|policy)"
+_WEB_PAGE = re.compile(r"<(?:!doctype|html|head|body|title|h1)\b", re.I)
+_TITLE = re.compile(r"<(?:title|h1)\b[^<>]*>([^<>]+)", re.I)
 _DELAY = re.compile(r"(?:retryDelay\W+|(?:try again|retry) (?:in|after) )(\d{1,6}(?:\.\d+)?) ?(ms|s)", re.I)
 
 
 class ProviderError(GymCraftError):
     """The model's service failed, which is not the agent's fault."""
 
-    def __init__(self, message: str, kind: Kind = "request") -> None:
+    def __init__(self, message: str, kind: Kind = "request", detail: str = "") -> None:
         super().__init__(message)
         self.kind = kind
+        self.detail = detail  # the service's own words, with no advice of ours
         self.status = 0  # of HTTP, if the service refused
         self.retry_after = 0.0  # the seconds that the service asks to wait
         self.wants_responses = False  # the service says that this request belongs to its Responses API
@@ -77,7 +82,8 @@ def error_from_response(address: str, status: int, body: Any) -> ProviderError:
         return ProviderError(f"{address} refused the API key (HTTP {status}); check LLM_API_KEY", kind)
     advice = "check that this key and region may use the model" if status == 403 else _ADVICE[kind]
     message = f"{address} failed ({where}: {quote}); {advice if kind == 'request' else _ADVICE[kind]}"
-    error = (ContextOverflowError if kind == "overflow" else ProviderError)(message, kind)
+    detail = f"HTTP {status}: {quote}" if where.startswith("HTTP") else quote
+    error = (ContextOverflowError if kind == "overflow" else ProviderError)(message, kind, detail)
     error.status = status
     error.wants_responses = status in (400, 404) and bool(re.search("v1/responses|responses api", text))
     if delay := _DELAY.search(text):
@@ -92,7 +98,11 @@ def error_message_of(body: Any) -> str:
     details = error.get("metadata") if isinstance(error, dict) else None
     if isinstance(details, dict) and details.get("raw"):  # OpenRouter passes on the real service's words here
         said = f"{said}: {details['raw']}"
-    return " ".join(str(said or "no reason given")[:2000].split())[:200]
+    text = str(said or "no reason given")[:20_000]
+    if _WEB_PAGE.search(text):  # from a proxy, or from a site that is no API
+        title = _TITLE.search(text)
+        text = html.unescape(title[1]) if title else "a web page"
+    return hide_keys(" ".join(text.split()))[:200]
 
 
 def _status_in_stream(error: Any, text: str) -> int:

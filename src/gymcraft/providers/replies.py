@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from gymcraft.formats.model_markup import CALL_START, MarkupSplitter, Piece
+from gymcraft.providers.errors import ProviderError
 from gymcraft.providers.text_calls import read_calls, unmarked_call_at
 from gymcraft.providers.tokens import Usage, estimate_tokens, read_usage
 from gymcraft.providers.tool_calls import CallAssembler, RawCall, Schemas, ToolCall, finish_calls
@@ -34,6 +35,7 @@ class ReplyDelta(NamedTuple):
 
     kind: Literal["text", "reasoning", "restart"]
     text: str
+    error: ProviderError | None = None  # that the request is retried for
 
 
 class Reply(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from gymcraft.providers.addresses import host_of, is_web_address
@@ -11,11 +11,21 @@ from gymcraft.providers.presets import PRESETS, UNKNOWN, Preset, provider_at
 from gymcraft.providers.variables import variables
 from gymcraft.util.errors import BadInputError
 
-_SHORTEST_SECRET = 8  # shorter keys are placeholders such as "local", which also occur in ordinary text
+SHORTEST_SECRET = 8  # shorter keys are placeholders such as "local", which also occur in ordinary text
 _OUR_FIELDS = ("model", "messages", "tools", "api_key", "base_url")
 # A variable that may hold a key, and the address of the service that it belongs to.
 _LLM_KEY = ("LLM_API_KEY", "")
 _OPENAI_KEY = ("OPENAI_API_KEY", PRESETS["openai"].base_url)
+
+
+class ModelSettingsError(BadInputError):
+    """`reason` lets a front end with no flags give its own advice."""
+
+    def __init__(
+        self, message: str, reason: Literal["name", "address", "no_key", "bad_key", "params"] = "params"
+    ) -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -29,9 +39,9 @@ class ModelSettings:
 
     def __post_init__(self) -> None:
         if taken := [name for name in self.params if name in _OUR_FIELDS]:
-            raise BadInputError(f"{taken[0]} is not a field for --param; see `gymcraft run --help`")
+            raise ModelSettingsError(f"{taken[0]} is not a field for --param; see `gymcraft run --help`")
         if isinstance(self.params.get("thinking"), bool) and not self.preset.thinking:
-            raise BadInputError(
+            raise ModelSettingsError(
                 f"the thinking switch of {self.address} is not known; name its kind, as in "
                 f"--model vllm:{self.model}, or give its own field with --param"
             )
@@ -52,13 +62,13 @@ class ModelSettings:
             return {name: self.without_key(each) for name, each in value.items()}
         if isinstance(value, list):
             return list(map(self.without_key, value))
-        is_secret = isinstance(value, str) and len(self.api_key) >= _SHORTEST_SECRET
+        is_secret = isinstance(value, str) and len(self.api_key) >= SHORTEST_SECRET
         return value.replace(self.api_key, "[key]") if is_secret else value
 
     def split_safe_prefix(self, text: str) -> tuple[str, str]:
         """Splits streamed text into what is safe to show, and a tail that may be the start of the key."""
         text = self.without_key(text)
-        key = self.api_key if len(self.api_key) >= _SHORTEST_SECRET else ""
+        key = self.api_key if len(self.api_key) >= SHORTEST_SECRET else ""
         starts = range(max(0, len(text) - len(key)), len(text))
         cut = next((at for at in starts if key.startswith(text[at:])), len(text))
         return text[:cut], text[cut:]
@@ -82,7 +92,9 @@ def find_settings(
     prefix, colon, rest = named.partition(":")
     provider = prefix.lower() if colon and prefix.lower() in PRESETS else ""
     if not (name := rest.strip() if provider else named):
-        raise BadInputError("no model is set; pass --model, or set LLM_MODEL in the environment or in .env")
+        raise ModelSettingsError(
+            "no model is set; pass --model, or set LLM_MODEL in the environment or in .env", "name"
+        )
     if provider:
         preset = PRESETS[provider]
         url = checked_url(_first(base_url, "" if _first(model) else setting("LLM_BASE_URL"), preset.base_url))
@@ -90,8 +102,8 @@ def find_settings(
     else:
         url = _first(base_url, setting("LLM_BASE_URL", "OPENAI_BASE_URL"))
         if not (url or _first(api_key, setting("LLM_API_KEY", "OPENAI_API_KEY"))):
-            raise BadInputError(
-                "no model service is set; set LLM_BASE_URL, and LLM_API_KEY if it needs a key"
+            raise ModelSettingsError(
+                "no model service is set; set LLM_BASE_URL, and LLM_API_KEY if it needs a key", "address"
             )
         url = checked_url(url or PRESETS["openai"].base_url)
         preset = PRESETS.get(provider := provider_at(url), UNKNOWN)
@@ -103,9 +115,11 @@ def find_settings(
     if not key and preset.key_variable and provider_at(url):
         if (preset.key_variable, preset.base_url) in allowed:
             advice = f"set {preset.key_variable} in the environment or in .env"
-        raise BadInputError(f"{provider} needs a key; {advice or 'pass --api-key'}")
+        raise ModelSettingsError(f"{provider} needs a key; {advice or 'pass --api-key'}", "no_key")
     if not (key.isascii() and key.isprintable()):
-        raise BadInputError("the API key has a character that no key has; copy it again into LLM_API_KEY")
+        raise ModelSettingsError(
+            "the API key has a character that no key has; copy it again into LLM_API_KEY", "bad_key"
+        )
     return ModelSettings(name, url, key, provider, dict(params or {}), advice)
 
 
@@ -116,5 +130,7 @@ def _first(*values: str | None) -> str:
 def checked_url(text: str) -> str:
     if not is_web_address(text):
         # Not quoted, since a key pasted into the wrong variable ends up here.
-        raise BadInputError("the base URL is not a web address; set LLM_BASE_URL like http://HOST:PORT/v1")
+        raise ModelSettingsError(
+            "the base URL is not a web address; set LLM_BASE_URL like http://HOST:PORT/v1", "address"
+        )
     return text.rstrip("/").removesuffix("/chat/completions")

@@ -39,6 +39,10 @@ class DisconnectedError(LostReplyError):
     """The server closed the connection, as in a restart. A read may be retried."""
 
 
+class NoFolderError(GymCraftError):
+    """The server's files are needed, and only its address is known."""
+
+
 class NotSavedError(GymCraftError):
     """`seconds` is how long the pause after a slow save still lasts, if that is the reason."""
 

@@ -11,6 +11,7 @@ from gymcraft.remote.blocks.cleanup import Cleanup, DataFolder
 from gymcraft.remote.blocks.reader import BlockReader, BulkReader
 from gymcraft.remote.blocks.store import LiveBlockStore
 from gymcraft.remote.dialect import Dialect
+from gymcraft.remote.errors import NoFolderError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import LogTail, chat_in, presence_in
 from gymcraft.remote.folder.saver import WorldSaver
@@ -67,7 +68,7 @@ class RemoteGame:
 
     def require_folder(self, what: str) -> GameFolder:
         if not self.folder:
-            raise GymCraftError(f"{what} needs the server's folder; start with --server DIR or --game")
+            raise NoFolderError(f"{what} needs the server's folder; start with --server DIR or --game")
         return self.folder
 
     def close(self) -> None:

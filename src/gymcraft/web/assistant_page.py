@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Response, WebSocket
+from fastapi import APIRouter, Body, Header, Response, WebSocket
 
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.credentials import store_key
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.pictures import read_picture
-from gymcraft.assistant.translations import describe_error
-from gymcraft.providers import ChatModel, ProviderError
+from gymcraft.assistant.translations import for_page
+from gymcraft.providers import ChatModel
 from gymcraft.providers.addresses import host_of
 from gymcraft.providers.settings import checked_url
-from gymcraft.util.errors import BadInputError, GymCraftError
+from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Json
 from gymcraft.web import voice
 from gymcraft.web.chat_session import ChatSession
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from gymcraft.sandbox import Sandbox
 
 TextBody = Annotated[str, Body(embed=True)]
+PageLanguage = Annotated[
+    Literal["en", "zh"] | None, Header(alias="Page-Language")
+]  # of the browser that calls
 
 _TEST_SECONDS = 40
 
@@ -50,7 +53,7 @@ def assistant_page(
             routers.append(sandbox_routes(sandbox, player or "Steve"))
 
         routers.append(stack.enter_context(voice.routes(session)))
-        yield stack.enter_context(WebServer("index.html", routers, port)).url, session
+        yield stack.enter_context(WebServer("index.html", routers, port, for_page)).url, session
 
 
 def _chat_routes(session: ChatSession) -> APIRouter:
@@ -61,8 +64,8 @@ def _chat_routes(session: ChatSession) -> APIRouter:
         await session.notifier.stream_updates(socket, TranscriptReader(session).updates)
 
     @router.post("/api/ask")
-    def ask(text: TextBody) -> None:
-        session.ask(text)
+    def ask(text: TextBody, language: PageLanguage = None) -> Json:
+        return {"text": session.ask(text, language=language)}
 
     @router.post("/api/stop")
     def stop() -> None:
@@ -94,7 +97,7 @@ def _chat_routes(session: ChatSession) -> APIRouter:
         session.choose(name)
 
     @router.post("/api/refresh")
-    def refresh(language: Annotated[Literal["en", "zh"], Body(embed=True)]) -> None:
+    def refresh(language: PageLanguage = None) -> None:
         session.refresh(language)
 
     return router
@@ -122,11 +125,8 @@ def _settings_routes(session: ChatSession) -> APIRouter:
     @router.post("/api/test")
     def test() -> Json:
         settings, began = assistant.models.flags.find(assistant.settings.model), time.monotonic()
-        try:
-            with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
-                model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
-        except ProviderError as error:
-            raise GymCraftError(describe_error(error, session.language)) from None
+        with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
+            model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
         return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
 
     return router

@@ -14,7 +14,14 @@ from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.notifications import notify_done
 from gymcraft.assistant.job import ApprovalQuestion, Asker, Job
 from gymcraft.assistant.request_queue import RequestQueue
-from gymcraft.assistant.translations import describe_ending, describe_error, phrase
+from gymcraft.assistant.translations import (
+    Translations,
+    describe_ending,
+    for_page,
+    page_phrase,
+    phrase,
+    retry_for_page,
+)
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.types import Json
@@ -29,7 +36,7 @@ class StreamingReply:
     at: int  # the index that it will have among the entries
     text: str = ""
     reasoning: str = ""
-    retrying: str = ""  # why an earlier try failed
+    retrying: Translations | None = None  # why an earlier try failed
 
 
 @dataclass
@@ -61,6 +68,7 @@ class ChatSession:
 
     @property
     def language(self) -> str:
+        """For requests that come from no browser, such as speech in the game."""
         wanted: str = self._state["settings"]["language"]
         return self._browser_language if wanted == "auto" else wanted
 
@@ -79,40 +87,44 @@ class ChatSession:
             },
         }
 
-    def refresh(self, browser_language: str = "") -> None:
+    def refresh(self, browser_language: str | None = None) -> None:
         """Polls what changes without notice: the online players and the settings file."""
         self._browser_language = browser_language or self._browser_language
         game = self.assistant.game
         changes: Json = {"players": [], "trouble": ""}
-        changes["chat_trouble"] = self._listener.inactive_reason(self.language) if self._listener else ""
+        reason = self._listener.inactive_reason("en") if self._listener else ""
+        changes["chat_trouble"] = reason and for_page(reason)
         try:
             self.reread()
             changes["players"] = list(game.world.players()) if game.can_run_commands else []
             if game.is_lan and (problem := game.commands.problem):
-                changes["chat_trouble"] = describe_error(problem, self.language)
+                changes["chat_trouble"] = for_page(problem)
             changes["server"] = {
                 "name": f"{game.dialect.flavour} {game.dialect.version}",
                 "is_live": game.can_run_commands,
             }
         except GymCraftError as error:
-            changes["trouble"] = describe_error(error, self.language)
+            changes["trouble"] = for_page(error)
         self._update_state(**changes)
 
     def reread(self, *, keys_changed: bool = False) -> None:
         self._update_state(**visible_settings_of(self.assistant, None if keys_changed else self._state))
 
     def choose(self, player: str) -> None:
-        if player not in self.assistant.game.world.players():
-            raise BadInputError(f"{player!r:.40} is not online")
+        if player not in (online := self.assistant.game.world.players()):
+            raise BadInputError(phrase("not_online", "en", name=player, online=", ".join(online) or "-"))
         self._update_state(player=player)
 
-    def ask(self, text: str, *, is_spoken: bool = False) -> None:
-        """Returns without waiting for the model, but raises at once if none is set up."""
+    def ask(self, text: str, *, is_spoken: bool = False, language: str | None = None) -> str:
+        """Returns the text without any key. It does not wait for the model, but raises if none is set up."""
         if keyword_of(text) == "stop":
             self.stop()
-            return
+            return text
+        if (hidden := self.assistant.without_keys(text)) != text:
+            text = hidden
+            self.notify(page_phrase("key_in_chat"))
         asker = Asker("page", self._state["player"])
-        job = self.assistant.job(asker, text, self._decide, language=self.language)
+        job = self.assistant.job(asker, text, self._decide, language=language or self.language)
         if keyword_of(text) not in ("undo", "new"):
             self.assistant.models.flags.find(job.settings.model)
         with self._lock:
@@ -121,6 +133,7 @@ class ChatSession:
             if not self._queue.add(job):
                 raise GymCraftError(phrase("too_many", job.language, text=job.request[:80]))
         self.notifier.notify()
+        return text
 
     def hear(self, text: str) -> None:
         """Handles speech recorded with the system-wide key, most likely from inside the game."""
@@ -130,10 +143,10 @@ class ChatSession:
                     self.ask(text, is_spoken=True)
                 return
         except GymCraftError as error:
-            self.notify(describe_error(error, self.language))
+            self.notify(for_page(error))
         self._announce("heard", text)
 
-    def notify(self, text: str) -> None:
+    def notify(self, text: Translations) -> None:
         self._announce("notice", text)
 
     def answer(self, question: str, verdict: ApprovalAnswer) -> None:
@@ -160,7 +173,7 @@ class ChatSession:
     def _serve(self, job: Job) -> None:
         keyword = keyword_of(job.request)
         if job.stop.is_set():
-            self.notify(phrase("dropped", job.language, text=job.request))
+            self.notify(page_phrase("dropped", text=job.request))
         elif keyword == "new":
             self.conversation = self.conversation_store.begin()
         else:
@@ -180,7 +193,7 @@ class ChatSession:
 
     def _fail(self, job: Job, ending: Ended) -> None:
         self.draft = None
-        self.notify(text := describe_ending(ending, job.settings, job.language))
+        self.notify(for_page(text := describe_ending(ending, job.settings, job.language)))
         self._echo(job, text)
         self._announce("heard", job.request)  # back into the input box
 
@@ -188,7 +201,8 @@ class ChatSession:
         if not isinstance(event, ReplyDelta):
             self.draft = None
         elif event.kind == "restart":
-            self.draft = StreamingReply(len(self.conversation.entries), retrying=event.text)
+            reason = retry_for_page(event.error) if event.error else None
+            self.draft = StreamingReply(len(self.conversation.entries), retrying=reason)
         else:
             draft = self.draft = self.draft or StreamingReply(len(self.conversation.entries))
             setattr(draft, event.kind, getattr(draft, event.kind) + event.text)
@@ -213,7 +227,7 @@ class ChatSession:
             with suppress(GymCraftError):
                 job.game.commands.tell(job.player(), f"[AI] {text.strip()}")
 
-    def _announce(self, kind: str, text: str) -> None:
+    def _announce(self, kind: str, text: str | Translations) -> None:
         self._update_state(**{kind: {"id": uuid.uuid4().hex, "text": text}})
 
     def _update_state(self, **changes: object) -> None:

@@ -1,16 +1,17 @@
 """One page with its routes, served on loopback by a thread of its own."""
 
+import json
 import secrets
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import Response
 
 from gymcraft.util.errors import GymCraftError
 from gymcraft.web.guard import RequestGuard
@@ -29,14 +30,23 @@ _TYPES = {
 
 
 class WebServer:
-    """Serves from construction until `close`. With no port, uses the default one, or else a free one."""
+    """Serves from construction until `close`. With no port, uses the default one, or else a free one.
 
-    def __init__(self, page: str, routers: Sequence[APIRouter], port: int | None = None) -> None:
+    `describe` gives what the page is told of a route's error.
+    """
+
+    def __init__(
+        self,
+        page: str,
+        routers: Sequence[APIRouter],
+        port: int | None = None,
+        describe: Callable[[GymCraftError], object] = str,
+    ) -> None:
         self._socket = _listen(port)
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
         self.url = f"http://127.0.0.1:{port}/?token={token}"
         config = uvicorn.Config(
-            RequestGuard(_app(page, routers), port, token),
+            RequestGuard(_app(page, routers, describe), port, token),
             http="h11",
             ws="websockets-sansio",
             ws_max_size=65_536,
@@ -78,7 +88,7 @@ def _listen(port: int | None) -> socket.socket:
     return held
 
 
-def _app(page: str, routers: Sequence[APIRouter]) -> FastAPI:
+def _app(page: str, routers: Sequence[APIRouter], describe: Callable[[GymCraftError], object]) -> FastAPI:
     app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})  # traces would hold the token
     files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
 
@@ -94,7 +104,7 @@ def _app(page: str, routers: Sequence[APIRouter]) -> FastAPI:
 
     @app.exception_handler(GymCraftError)
     def refuse(_: Request, error: GymCraftError) -> Response:
-        return JSONResponse({"error": str(error).encode(errors="replace").decode()}, 400)
+        return Response(json.dumps({"error": describe(error)}), 400, media_type="application/json")
 
     @app.exception_handler(RequestValidationError)
     def explain(request: Request, problems: RequestValidationError) -> Response:

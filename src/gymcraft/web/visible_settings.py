@@ -6,7 +6,9 @@ from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import ModelSettingsSection
 from gymcraft.assistant.tools import TOOLS
+from gymcraft.assistant.translations import for_page
 from gymcraft.providers.addresses import host_of
+from gymcraft.providers.key_patterns import KEY_PATTERN
 from gymcraft.providers.presets import PRESETS
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.types import Json
@@ -25,6 +27,7 @@ def visible_settings_of(assistant: Assistant, known: Json | None = None) -> Json
         "settings_path": str(assistant.file.path),
         "model": _about_model(assistant, settings.model),
         "presets": {name: preset.base_url for name, preset in PRESETS.items()},
+        "key_pattern": KEY_PATTERN,
         "tools": list(TOOLS),
     }
 
@@ -37,7 +40,7 @@ def _about_model(assistant: Assistant, saved: ModelSettingsSection) -> Json:
         if model.api_key:
             about["key"] = "stored" if model.api_key == stored_key(host_of(model.base_url)) else "outside"
     except GymCraftError as error:
-        return about | {"problem": str(error)}
+        return about | {"problem": for_page(error)}
     return about | {"problem": ""}
 
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body
 
 from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import VoiceSettings
+from gymcraft.assistant.translations import for_page
 from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
 from gymcraft.assistant.voice.system_key import SystemKey
 from gymcraft.assistant.voice.transcribing import (
@@ -33,7 +34,7 @@ def routes(session: ChatSession) -> Iterator[APIRouter]:
         return session.assistant.settings.voice
 
     def advise(error: SpeechError | GymCraftError) -> None:
-        session.notify(advice_on(error)[session.language] if isinstance(error, SpeechError) else str(error))
+        session.notify(advice_on(error) if isinstance(error, SpeechError) else for_page(error))
 
     router, system_key = APIRouter(prefix="/api/voice"), SystemKey(settings, session.hear, advise)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 import httpx
 
 from gymcraft.assistant.job import RefusedError
+from gymcraft.assistant.translations import page_phrase, with_page
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 MAX_LENGTH = 2000
@@ -28,10 +29,11 @@ def check(address: str, domains: Sequence[str], base: httpx.URL | None = None) -
     if not (host := _domain(url)):
         raise RefusedError("the address needs a site's name, such as minecraft.wiki, and not an IP address")
     if not any(host == each or host.endswith(f".{each}") for each in map(_allowlist_domain, domains) if each):
-        raise RefusedError(
+        text = (
             f"{host:.80} is not an allowed site (allowed: {', '.join(domains) or 'none'}); "
             "the owner can add it to web.allowed_domains"
         )
+        raise RefusedError(with_page(text, page_phrase("site_not_allowed", host=host[:80])))
     if url.port not in (None, _PORTS[url.scheme]):
         raise RefusedError(f"port {url.port} cannot be fetched; leave the port out")
     return httpx.URL(scheme=url.scheme, host=host, raw_path=url.raw_path)

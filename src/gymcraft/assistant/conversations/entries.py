@@ -1,6 +1,6 @@
 """The entry types of a conversation. Each entry is one line of its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gymcraft.providers.replies import Usage
@@ -27,6 +27,7 @@ class Returned:
     text: str
     ok: bool
     picture: str = ""  # a file name, for `pictures.read_picture`
+    for_page: dict[str, str] | None = field(default=None, compare=False)  # by language, in place of `text`
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Ended:
     problem: str = ""  # with "done", a warning that something failed
     estimated_tokens: int = 0  # of the answers that were stopped, broke off or could not be used
     uncounted_replies: int = 0  # whole ones, for which the service gave no count
+    for_page: dict[str, str] | None = field(default=None, compare=False)  # in place of `problem`
 
 
 ConversationEntry = Asked | Replied | Returned | Trimmed | Ended

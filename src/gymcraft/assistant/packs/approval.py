@@ -9,7 +9,7 @@ from gymcraft.assistant.packs.loading import LoadMethod
 from gymcraft.assistant.packs.references import is_built_in, other_copies, start_file_using
 from gymcraft.assistant.packs.reloading import is_foreign_pack, reload_reasons
 from gymcraft.assistant.safety.needs_approval import question_about_pack_file
-from gymcraft.assistant.translations import join_phrases
+from gymcraft.assistant.translations import join_phrases, page_phrase, with_page
 
 
 def approve_plan(job: Job, plan: PackChanges, method: LoadMethod, harms: Sequence[ApprovalQuestion]) -> None:
@@ -38,9 +38,9 @@ def _unasked_risks(job: Job, method: LoadMethod) -> list[str]:
     """The risks of the reload that this request has not been asked about."""
     risks = reload_reasons(job) if method.reloads else []
     if refused := [each for each in risks if job.reload_answers.get(each) is False]:
-        raise RefusedError(
-            f"Not done. This needs a reload, which was not approved ({join_phrases(refused, job.language)})."
-        )
+        reason = join_phrases(refused, job.language)
+        text = f"Not done. This needs a reload, which was not approved ({reason})."
+        raise RefusedError(with_page(text, page_phrase("refused_reload", reason=reason)))
     return [each for each in risks if each not in job.reload_answers]
 
 

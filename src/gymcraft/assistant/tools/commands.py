@@ -13,6 +13,7 @@ from gymcraft.assistant.job import Job, RefusedError
 from gymcraft.assistant.safety.containers import check_no_contents
 from gymcraft.assistant.safety.needs_approval import check_for_guest, question_about_commands
 from gymcraft.assistant.tools.tool import NameArgument, PageArgument, TextListArgument, paginate, tool
+from gymcraft.assistant.translations import join_lines, page_phrase, with_page
 from gymcraft.formats.commands.syntax import Command, parse_command
 from gymcraft.remote.command_traits import is_query
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -114,14 +115,14 @@ def _for_pasting(job: Job, commands: list[Command]) -> str:
         f"Nothing ran: {job.game.commands.problem}.",
         "Show these to the player, to paste into the chat with cheats on:",
     ]
+    pasted = "\n".join(f"/{each.text}" for each in commands)
+    shown = [with_page("", page_phrase("for_pasting", commands=pasted))]
     if question := question_about_commands(job, commands):
         lines.insert(0, f"Warn the player: {question.reason:.300}.")
+        shown.insert(0, with_page("", page_phrase("paste_warning", reason=question.reason)))
     if any(len(each.text) >= _CHAT_BOX for each in commands):
         lines.insert(0, f"A command of over {_CHAT_BOX} characters must go into a command block.")
-    text = "\n".join([*lines, *(f"/{each.text}" for each in commands)])
-    # Half a command must never be offered for pasting.
-    return (
-        text
-        if len(text) <= job.max_result_length
-        else "\n".join([*lines, "(your commands, each with a / in front)"])
-    )
+    text = "\n".join([*lines, pasted])
+    if len(text) > job.max_result_length:  # half a command must never be offered for pasting
+        text = "\n".join([*lines, "(your commands, each with a / in front)"])
+    return with_page(text, join_lines(shown).page)

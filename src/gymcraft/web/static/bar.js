@@ -5,7 +5,7 @@ import { api } from "./link.js";
 import { openSettings } from "./settings.js";
 import { onState, state } from "./state.js";
 import { notice, toasts } from "./toasts.js";
-import { addWords, labelled, words } from "./words.js";
+import { addWords, labelled, translated, words } from "./words.js";
 
 addWords({
   "bar.player": ["Player", "玩家"],
@@ -32,10 +32,11 @@ export function bar(toggleChat) {
     players.hidden = state.has_world || !isLive;
     if (["player", "players"].some((name) => state[name] !== before[name])) fill(players);
     if (["trouble", "server"].some((name) => state[name] !== before[name])) {
-      trouble.replaceChildren(state.trouble || (isLive ? "" : words("bar.pasting")));
+      trouble.replaceChildren(state.trouble ? translated(state.trouble) : isLive ? "" : words("bar.pasting"));
       trouble.hidden = !trouble.textContent;
     }
-    if (state.chat_trouble !== before.chat_trouble) chatTrouble.textContent = state.chat_trouble;
+    if (state.chat_trouble !== before.chat_trouble)
+      chatTrouble.replaceChildren(translated(state.chat_trouble ?? ""));
     chatTrouble.hidden = !state.chat_trouble;
   });
 

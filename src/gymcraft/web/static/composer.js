@@ -66,15 +66,19 @@ export const composer = el(
 
 /** Sends a request. If it is refused, the text comes back into the box. */
 export function submit(text) {
+  return api("ask", { text }).then(addToHistory, (error) => {
+    offer(text.replace(new RegExp(state.key_pattern, "g"), "[key]"));
+    if (state.model.problem) openSettings();
+    else notice(error.message);
+  });
+}
+
+/** Takes the request as the server gives it back, which is without any API key. */
+function addToHistory({ text }) {
   if (sent.at(-1) !== text) sent.push(text);
   sent.splice(0, sent.length - KEPT);
   sessionStorage.sent = JSON.stringify(sent);
   recalled = sent.length;
-  return api("ask", { text }).catch((error) => {
-    offer(text);
-    if (state.model.problem) openSettings();
-    else notice(error.message);
-  });
 }
 
 /** Adds to what is in the box. */

@@ -1,6 +1,6 @@
 // The way to our own server.
 
-import { addWords, t } from "./words.js";
+import { addWords, language, local, t } from "./words.js";
 
 addWords({
   unreachable: ["GymCraft does not answer. Is it still running?", "GymCraft 没有响应，它还在运行吗？"],
@@ -8,19 +8,22 @@ addWords({
 
 const token = `?token=${encodeURIComponent(new URLSearchParams(location.search).get("token") ?? "")}`;
 
-/** Posts JSON or a Blob. A failure is an Error whose message is fit to show. */
-export async function api(name, body = {}) {
+/** Posts JSON or a Blob. A failure is an Error whose message is fit to show, and may name a `field`. */
+export async function api(name, body = {}, signal) {
   const isFile = body instanceof Blob;
   const response = await fetch(`/api/${name}${token}`, {
+    signal,
     method: "POST",
-    headers: { "Content-Type": isFile ? body.type : "application/json" },
+    headers: { "Content-Type": isFile ? body.type : "application/json", "Page-Language": language },
     body: isFile ? body : JSON.stringify(body),
   }).catch(() => {
+    signal?.throwIfAborted();
     throw new Error(t("unreachable"));
   });
   if (!response.headers.get("Content-Type")?.includes("json")) throw new Error(await response.text());
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error ?? answer.detail);
+  if (!response.ok)
+    throw Object.assign(new Error(local(answer.error ?? answer.detail)), { field: answer.field });
   return answer;
 }
 

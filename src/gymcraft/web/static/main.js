@@ -11,7 +11,7 @@ import { onState, state, updateState } from "./state.js";
 import { notice } from "./toasts.js";
 import { mountView } from "./view.js";
 import { mountVoice } from "./voice.js";
-import { addWords, labelled, language, setLanguage } from "./words.js";
+import { addWords, labelled, setLanguage } from "./words.js";
 
 const REFRESH_SECONDS = 5;
 
@@ -46,7 +46,7 @@ function steerOrNot() {
 }
 
 function refresh() {
-  if (!document.hidden) api("refresh", { language }).catch(() => {}); // the bar tells of a lost link
+  if (!document.hidden) api("refresh").catch(() => {}); // the bar tells of a lost link
 }
 
 function begin() {

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { row, save } from "./fields.js";
 import { api } from "./link.js";
 import { onState, state } from "./state.js";
-import { addWords, labelled, words } from "./words.js";
+import { addWords, labelled, local, words } from "./words.js";
 
 addWords({
   "model.welcome": [
@@ -151,6 +151,6 @@ onState(({ model, presets, settings }, before) => {
   );
   banner.hidden = !banner.textContent;
   if (model.name && model.problem && !outcome.textContent)
-    report(() => Promise.reject(new Error(model.problem)));
+    report(() => Promise.reject(new Error(local(model.problem))));
   describeKey();
 });

@@ -3,7 +3,7 @@
 import { el, icon } from "./dom.js";
 import { beep } from "./sounds.js";
 import { onState } from "./state.js";
-import { addWords, words } from "./words.js";
+import { addWords, local, words } from "./words.js";
 
 addWords({ "toast.done": ["Job done!", "任务完成！"] });
 
@@ -11,7 +11,8 @@ const MOST = 3;
 
 export const toasts = el("div", { id: "toasts", role: "status" });
 
-export function notice(text) {
+export function notice(message) {
+  const text = local(message);
   for (const old of toasts.querySelectorAll(".notice")) if (old.textContent === text) old.remove();
   show(el("div", { class: "toast notice" }, text), 5 + text.length / 12);
 }

@@ -3,10 +3,11 @@
 import { el } from "./dom.js";
 import { pictureUrl } from "./link.js";
 import { build, markdown } from "./markdown.js";
-import { addWords, words } from "./words.js";
+import { addWords, translated, words } from "./words.js";
 
 addWords({
   "turn.picture": ["A picture of the place", "这个地方的图片"],
+  "turn.told": ["The model was told:\n", "模型收到的结果（原文）：\n"],
   "turn.step": ["1 step", "1 步"],
   "turn.steps": ["{count} steps", "{count} 步"],
   "turn.range": ["Steps {first}–{last}", "第 {first}–{last} 步"],
@@ -124,10 +125,10 @@ export class Turn {
     return step;
   }
 
-  #result({ call, text, ok, picture }) {
+  #result({ call, text, ok, picture, for_page: shown }) {
     const step = this.#calls.get(call);
     step?.classList.replace("running", ok ? "good" : "bad");
-    step?.append(el("pre", { class: "result" }, text));
+    step?.append(el("pre", { class: "result" }, shown ? translated(shown) : [words("turn.told"), text]));
     if (picture) {
       const [href, alt] = [pictureUrl(picture), words("turn.picture")];
       this.#put(el("a", { class: "picture", href, target: "_blank" }, el("img", { src: href, alt })));
@@ -135,8 +136,9 @@ export class Turn {
     }
   }
 
-  #end({ how, problem }) {
-    if (how === "done" && problem) this.#put(el("p", { class: "remark failed" }, problem));
+  #end({ how, problem: stored, for_page: shown }) {
+    const problem = shown ?? stored;
+    if (how === "done" && problem) this.#put(el("p", { class: "remark failed" }, translated(problem)));
     else if (how !== "done" && (how !== "failed" || problem))
       this.#put(el("p", { class: `remark ${how}` }, words(`turn.${how}`, { problem })));
     this.working.hidden = true;

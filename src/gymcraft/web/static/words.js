@@ -12,7 +12,17 @@ export function addWords(more) {
 }
 
 export function t(key, values = {}) {
-  return table[key][language === "zh" ? 1 : 0].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return table[key][language === "zh" ? 1 : 0].replace(/\{(\w+)\}/g, (_, name) => local(values[name]));
+}
+
+/** A message of the server, which comes as { en, zh }, in the page's language. Any other value stays as it is. */
+export function local(message) {
+  return message?.[language] ?? message;
+}
+
+/** A text node for a message of the server, which follows the language. */
+export function translated(message) {
+  return follow(document.createTextNode(""), (node) => (node.data = local(message)));
 }
 
 /** A text node that follows the language. */
