@@ -268,7 +268,7 @@ def test_the_page_says_while_another_assistant_has_the_chat(site, new_page):
 def test_a_failure_is_told(site, page):
     site.model.script = in_turn((402, {"error": {"message": "Insufficient Balance"}}))
     say(page, "hello")
-    expect(page.locator(".remark.failed")).to_contain_text("top up")
+    expect(page.locator(".remark.failed")).to_contain_text("Top it up")
     say_too_much = "x" * 20_001
     page.locator("#message").fill(say_too_much)
     page.keyboard.press("Enter")
