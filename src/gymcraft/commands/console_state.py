@@ -162,7 +162,7 @@ class ConsoleState(ABC):
         return self.level.player_state(entity).name if entity.player else ""
 
     def notes_of(self, entity: Entity) -> dict[str, Any]:
-        """Change it in place. The keys are uuid, name (as JSON text), tags, nbt and spawn_angle."""
+        """Change it in place. The keys are uuid, name (as JSON text), tags, nbt, spawn_angle and flying."""
         notes: dict[str, Any] = self.notes("entities").setdefault(str(entity.id), {})
         return notes
 
@@ -191,6 +191,11 @@ class ConsoleState(ABC):
     def set_mode(self, player: Entity, mode: str) -> None:
         self.level.player_of(player).mode = game_rules.MODES.index(mode)
         player.invulnerable = mode in ("creative", "spectator")
+        if self.is_flying(player) and not player.invulnerable:
+            del self.notes_of(player)["flying"]
+
+    def is_flying(self, player: Entity) -> bool:
+        return bool(self.get_note(player, "flying"))
 
     def tell_all(self, text: str) -> None:
         for player in self.players():

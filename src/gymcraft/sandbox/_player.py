@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from gymcraft.commands.data.entity_data import turn
+from gymcraft.sandbox._controls import Controls
 from gymcraft.sandbox._game_modes import keeping_item_in_creative
 from gymcraft.sandbox._loop import Loop
-from gymcraft.sandbox._player_controller import Controls, PlayerController
+from gymcraft.sandbox._player_controller import PlayerController
 from gymcraft.sandbox._player_list import Shown
 from gymcraft.sandbox._server import SandboxServer
 from gymcraft.util.errors import BadInputError
@@ -113,7 +114,10 @@ class FirstPersonView:
         player_list = self._server.player_list
         if self._name not in player_list.controllers:
             player_list.controllers[self._name] = PlayerController(self._server.console, self.controls)
-        return player_list.controllers[self._name].snapshot(player_list.online(self._name))
+        controller, player = player_list.controllers[self._name], player_list.online(self._name)
+        if controller.apply_pending_input(player):
+            self._server.process_events()
+        return controller.snapshot(player)
 
 
 def _hit(level: Level, player: s.Entity) -> bool:

@@ -8,6 +8,7 @@ from gymcraft.commands import Console
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.sandbox_facts import offline_uuid
+from gymcraft.sandbox._flight import set_flying, tick_flight
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_controller import PlayerController
 from gymcraft.sandbox._settings import Properties
@@ -46,8 +47,11 @@ class PlayerList:
 
     def tick_controllers(self) -> None:
         for name in self.controllers.keys() & self.screens:
-            if (player := self.online(name)).health > 0:
-                self.controllers[name].tick(player)
+            self.controllers[name].tick(self.online(name))
+
+    def tick_flying_players(self) -> None:
+        for player in self._level.bodies():
+            tick_flight(self._console, player)
 
     def join(self, name: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,16}", name):
@@ -70,10 +74,12 @@ class PlayerList:
     def leave(self, name: str) -> None:
         player = self.online(name)
         self._statistics.add(player, "custom:leave_game")
+        self._close_screens(name)
         player_data.leave(self._level, player)
         self.disconnect(name, "Disconnected")
 
     def disconnect(self, name: str, reason: str) -> None:
+        self._close_screens(name)
         del self.screens[name]
         self._log.write(f"{name} lost connection: {reason}")
         self.announce(f"{name} left the game")
@@ -103,9 +109,16 @@ class PlayerList:
             if "respawn_tick" not in notes:
                 self._handle_death(player)
                 notes["respawn_tick"] = now + self._death_screen_ticks()
-            if now >= notes["respawn_tick"]:
+            name = self._console.player_name(player)
+            is_delayed = name in self.controllers and self.controllers[name].delays_respawn
+            if now >= notes["respawn_tick"] and not is_delayed:
                 del notes["respawn_tick"]
                 respawn(self._level.world, player)
+                self._close_screens(name)
+
+    def _close_screens(self, name: str) -> None:
+        if name in self.controllers:
+            self.controllers[name].close_screens()
 
     def _bodies(self) -> dict[str, s.Entity]:
         return {self._console.player_name(body): body for body in self._level.bodies()}
@@ -135,8 +148,9 @@ class PlayerList:
         self._statistics.count_death(player, killer)
         place = {"dimension": OVERWORLD, "pos": snbt.IntArray(cell_of((player.x, player.y, player.z)))}
         console.notes_of(player)["nbt"] = snbt.dump({"LastDeathLocation": place})
-        if controller := self.controllers.get(name):
-            controller.show("death", f"{name} {end}")
+        set_flying(console, player, False)
+        if name in self.controllers and not console.rule("doImmediateRespawn"):
+            self.controllers[name].show_death_screen(f"{name} {end}")
         if console.rule("showDeathMessages"):
             self.announce(f"{name} {end}")
         handle_death(world, player)

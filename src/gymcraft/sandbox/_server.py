@@ -115,6 +115,7 @@ class SandboxServer(Host):
             if self.player_list.controllers:
                 self.player_list.tick_controllers()
                 self.process_events()
+            self.player_list.tick_flying_players()
             advance(self.level, 1)
             self.statistics.tick()
             self.statistics.count_events()

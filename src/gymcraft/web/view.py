@@ -18,8 +18,8 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gymcraft.sandbox import Sandbox
+from gymcraft.sandbox._controls import ButtonClick, Controls, MovementKey, ScreenCommand, SlotClick
 from gymcraft.sandbox._player import FirstPersonView
-from gymcraft.sandbox._player_controller import Controls, MovementKey
 from gymcraft.util.compile_progress import compile_fraction
 from gymcraft.util.errors import GymCraftError
 from gymcraft.web.change_notifier import run_until_disconnect
@@ -51,6 +51,9 @@ class _Message(BaseModel):
     turn: tuple[_Degrees, _Degrees] = (0, 0)
     slot: Annotated[int, Field(ge=0, le=8)] | None = None
     scroll: Annotated[int, Field(ge=-1, le=1)] = 0
+    screen: ScreenCommand | None = None
+    click: SlotClick | None = None
+    button: ButtonClick | None = None
 
 
 def sandbox_routes(sandbox: Sandbox, player: str) -> APIRouter:
@@ -80,16 +83,21 @@ class _Viewer:
         self._socket, self._source, self._controls = socket, source, controls
         self._wanted, self._input_arrived = asyncio.Event(), asyncio.Event()
         self._has_drawn = False
-        self._window, self._holds_keys, self._last_input_at = (16, 9), False, -math.inf
+        self._window, self._last_input_at = (16, 9), -math.inf
+        self._keys: frozenset[MovementKey] = frozenset()
         self._renderer, self._resolution = LiveRenderer(), _AdaptiveResolution()
         self._drawn_at = -math.inf
 
     async def serve(self) -> None:
+        if self._controls:
+            self._controls.connect()
         try:
             await run_until_disconnect(self._listen(), self._send_frames(), self._send_progress())
         finally:
-            if self._controls and self._holds_keys:
-                self._controls.hold(frozenset())
+            if self._controls:
+                if self._keys:
+                    self._controls.hold(frozenset())
+                self._controls.disconnect()
 
     async def _listen(self) -> None:
         while (event := await self._socket.receive())["type"] == "websocket.receive":
@@ -111,7 +119,10 @@ class _Viewer:
         controls.choose(message.slot, message.scroll)
         if message.keys is not None:
             controls.hold(message.keys)
-            self._holds_keys = bool(message.keys)
+            self._keys = message.keys
+        for action in (message.screen, message.click, message.button):
+            if action:
+                controls.request(action)
         self._last_input_at = time.monotonic()
         self._input_arrived.set()
 
@@ -140,7 +151,7 @@ class _Viewer:
 
     async def _throttle(self, began: float, changed_at: float) -> None:
         await asyncio.sleep(began + _CONTROLLED_INTERVAL - time.monotonic())
-        if not self._holds_keys and began > self._last_input_at + 0.5:
+        if self._keys <= {"stay_crouched"} and began > self._last_input_at + 0.5:
             self._input_arrived.clear()
             pause = _WATCHED_INTERVAL if began < changed_at + _LIVELY_SECONDS else _IDLE_INTERVAL
             with contextlib.suppress(TimeoutError):

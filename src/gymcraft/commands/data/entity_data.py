@@ -83,7 +83,8 @@ def _living_data(console: ConsoleState, entity: Entity) -> Compound:
         return data | {key: Byte(1) for key, field in _FLAGS.items() if getattr(entity.mind, field)}
     mode = console.mode_of(entity)
     carried = {_OFF_HAND_SLOT if n == slots.OTHER_HAND else n: held[n] for n in slots.INVENTORY if n in held}
-    abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable, "flying": False}
+    abilities = {"invulnerable": entity.invulnerable, "mayfly": entity.invulnerable}
+    abilities["flying"] = console.is_flying(entity)
     abilities |= {"instabuild": mode == "creative", "mayBuild": mode in ("survival", "creative")}
     return data | {
         "DataVersion": DATA_VERSION,

@@ -13,7 +13,8 @@ addWords({
   viewHit: ["Hit, dig", "攻击、挖掘"],
   viewUse: ["Place, use", "放置、使用"],
   viewSlot: ["Choose", "选择物品"],
-  viewItems: ["Drop, next row", "丢弃、换一行"],
+  viewItems: ["Inventory, drop", "物品栏、丢弃"],
+  viewFly: ["Fly (creative)", "飞行（创造模式）"],
   viewSpace: ["Space", "空格"],
   viewMouse: ["Mouse", "鼠标"],
   viewLeft: ["Left", "左键"],
@@ -37,7 +38,6 @@ const ACTIONS = {
   KeyG: "use",
   Mouse2: "use",
   KeyQ: "drop",
-  KeyE: "row",
   DoubleW: "sprint",
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -52,13 +52,15 @@ export function mountControls(element, send, swing) {
   const lock = () => element.requestPointerLock()?.catch(() => {}); // refused for a moment after Esc
   const turn = (...degrees) => send({ turn: degrees.map((each) => Math.max(-360, Math.min(each, 360))) });
   let isActive = true;
+  let staysCrouched = false;
   let wasLocked = false;
   let isTurning = false;
   let forwardAt = -Infinity;
   let wheeled = 0;
 
   function tell() {
-    send({ keys: [...new Set([...down].map((code) => ACTIONS[code]).filter(Boolean))] });
+    const keys = new Set([...down].map((code) => ACTIONS[code]).filter(Boolean));
+    send({ keys: staysCrouched ? ["stay_crouched"] : [...keys] });
   }
 
   function press(code) {
@@ -107,6 +109,7 @@ export function mountControls(element, send, swing) {
     if (!isActive || event.defaultPrevented || isTyping(event) || event.ctrlKey || event.altKey) return;
     if (code === "Space" && event.target.matches?.("button:focus-visible") && !isLocked()) return;
     if (/^Digit[1-9]$/.test(code)) send({ slot: code.at(-1) - 1 });
+    else if (code === "KeyE") event.repeat || send({ screen: "inventory" });
     else if (code === "Slash") toggleHint();
     else if (code in ACTIONS || code in ARROWS) press(code);
     else return;
@@ -143,13 +146,16 @@ export function mountControls(element, send, swing) {
 
   return {
     letGo,
+    /** A player who sneaks stays down meanwhile, so that a question in the chat is about the same block. */
     setActive(wanted) {
       if (wanted === isActive) return;
       isActive = wanted;
+      staysCrouched = !isActive && down.has("ShiftLeft");
+      down.clear();
+      tell();
       if (isActive && wasLocked) lock();
       if (isActive) return;
       wasLocked = isLocked();
-      letGo();
       if (wasLocked) document.exitPointerLock();
     },
   };
@@ -161,11 +167,12 @@ function mountHint(element) {
     ["viewWalk", "W", "A", "S", "D"],
     ["viewLook", words("viewMouse"), "←↑↓→"],
     ["viewJump", words("viewSpace")],
+    ["viewFly", [words("viewSpace"), " ×2"]],
     ["viewPace", "Shift", "R"],
     ["viewHit", words("viewLeft"), "F"],
     ["viewUse", words("viewRight"), "G"],
     ["viewSlot", words("viewWheel"), "1-9"],
-    ["viewItems", "Q", "E"],
+    ["viewItems", "E", "Q"],
   ].flatMap(([what, ...keys]) => [
     el(
       "dt",

@@ -1,13 +1,15 @@
-// What lies over the world: crosshair, hand, hotbar, hearts, food, and the words that commands show.
+// What lies over the world: crosshair, hand, hotbar, hearts, food, armour, air, and the words that commands show.
 
 import { el } from "./dom.js";
+import { fillSlot, setIcon, slotParts } from "./view-items.js";
 import { addWords, t } from "./words.js";
 
 addWords({
-  viewDied: ["You died!", "你死了！"],
   viewAdvancement: ["Advancement made: {name}", "达成进度：{name}"],
   viewHealth: ["Health {points} of 20", "生命值 {points}/20"],
   viewFood: ["Food {points} of 20", "饥饿值 {points}/20"],
+  viewArmor: ["Armour {points} of 20", "护甲值 {points}/20"],
+  viewAir: ["Air {points} of 20", "氧气值 {points}/20"],
 });
 
 const HEART = {
@@ -15,12 +17,27 @@ const HEART = {
     " ",
   ),
   colours: { a: "#f5222a", b: "#ffd0d0", c: "#b3121a" },
+  label: "viewHealth",
 };
 const FOOD = {
   rows: "..###.... .#bba#... #baaaa#.. #aaaaac#. #aaaacc#. .#accc##. ..####dd# .....#d#. ......#..".split(
     " ",
   ),
   colours: { a: "#c8793a", b: "#e85a48", c: "#8a4c22", d: "#f4ecd8" },
+  label: "viewFood",
+  fillsFromRight: true,
+};
+const ARMOR = {
+  rows: ".##...##. #ba#.#ab# #aaa#aaa# #caaaaac# .#abaaa#. .#aaaaa#. .#aaaaa#. .#caaac#. ..#####..".split(" "),
+  colours: { a: "#c4c6d0", b: "#ffffff", c: "#8a8c98" },
+  label: "viewArmor",
+};
+const AIR = {
+  rows: "...ccc... .ccaaacc. .cbbaaac. cabaaaaac caaaaaaac caaaaabac .caaabac. .ccaaacc. ...ccc...".split(" "),
+  colours: { a: "#58a8f8", b: "#ffffff", c: "#123c8c" },
+  label: "viewAir",
+  fillsFromRight: true,
+  vanishes: true,
 };
 // Each face of the arm: its lightness, its rows of four texels, and the transform that places them.
 const ARM = [
@@ -30,20 +47,18 @@ const ARM = [
 ];
 const MOST_LINES = 8;
 
-const iconAddress = (item) => `/view/icon/${item}${location.search}`;
-
 export function mountHud(element) {
   const part = (name, ...children) => el("div", { class: `view-${name}` }, ...children);
   const bar = () => el("canvas", { width: 81, height: 9, role: "img" });
-  const [hearts, food] = [bar(), bar()];
-  const slots = Array.from({ length: 9 }, () => part("slot", el("img", { alt: "" }), el("i"), el("span")));
+  const [hearts, food, armor, air] = [bar(), bar(), bar(), bar()];
+  const slots = Array.from({ length: 9 }, () => part("slot", slotParts()));
   const held = el("img", {
     alt: "",
     onload: () => held.classList.toggle("view-flat", held.naturalWidth === 16),
   });
   const arm = drawnArm();
   const hand = part("hand", arm, held);
-  const vitals = part("vitals", hearts, food);
+  const vitals = part("vitals", armor, air, hearts, food);
   const [flash, wound, aimed, name, actionbar, title, subtitle] = [
     "flash",
     "wound",
@@ -73,23 +88,29 @@ export function mountHud(element) {
     } else if (kind === "subtitle") {
       subtitle.textContent = text; // as in the game, it waits for a title
     } else {
-      title.textContent = kind === "death" ? t("viewDied") : text;
-      if (kind === "death" || !text) subtitle.textContent = text;
-      if (kind === "death") linger(wound, 2500, 0.3);
+      title.textContent = text;
+      if (!text) subtitle.textContent = "";
       linger(titles, 4500).onfinish = () => (subtitle.textContent = "");
     }
   }
 
   return {
     show(hud) {
-      hud.slots.forEach((stack, at) => fill(slots[at], stack, at === hud.chosen));
+      slots.forEach((slot, at) => {
+        fillSlot(slot, hud.slots[at]);
+        slot.classList.toggle("view-chosen", at === hud.chosen);
+      });
       const [item] = hud.slots[hud.chosen];
       setIcon(held, item);
       arm.hidden = item !== 0;
       hand.dataset.doing = hud.doing;
       vitals.hidden = !hud.mortal;
-      if (hud.health !== last.health) drawBar(hearts, HEART, hud.health, "viewHealth");
-      if (hud.food !== last.food) drawBar(food, FOOD, hud.food, "viewFood");
+      if (hud.health !== last.health) drawBar(hearts, HEART, hud.health);
+      if (hud.food !== last.food) drawBar(food, FOOD, hud.food);
+      if (hud.armor !== last.armor) drawBar(armor, ARMOR, hud.armor);
+      if (hud.air !== last.air) drawBar(air, AIR, hud.air ?? 20);
+      armor.classList.toggle("view-unused", hud.armor === 0);
+      air.classList.toggle("view-unused", hud.air === null);
       if (hud.aimed !== last.aimed) aimed.textContent = hud.aimed;
       if (hud.held !== last.held || hud.chosen !== last.chosen) {
         name.textContent = hud.held;
@@ -115,31 +136,17 @@ function linger(element, milliseconds, share = 0.85) {
   return element.animate({ opacity: [1, 1, 0], offset: [0, share, 1] }, milliseconds);
 }
 
-function setIcon(image, item) {
-  image.hidden = item === 0;
-  if (item && image.getAttribute("src") !== iconAddress(item)) image.src = iconAddress(item);
-}
-
-function fill(slot, [item, count, wear], isChosen) {
-  const [image, gauge, number] = slot.children;
-  slot.classList.toggle("view-chosen", isChosen);
-  setIcon(image, item);
-  number.textContent = count > 1 ? count : "";
-  gauge.hidden = wear === 0;
-  gauge.style.setProperty("--left", 1 - wear);
-}
-
-/** Hearts fill from the left and food from the right, two points to a picture. */
-function drawBar(canvas, { rows, colours }, points, label) {
+/** Two points go to a picture. */
+function drawBar(canvas, { rows, colours, label, fillsFromRight, vanishes }, points) {
   const pen = canvas.getContext("2d");
-  const isFood = rows === FOOD.rows;
-  for (let place = 0; place < 10; place++) {
+  pen.clearRect(0, 0, canvas.width, canvas.height);
+  for (let place = 0; place < (vanishes ? points / 2 : 10); place++) {
     rows.forEach((row, y) =>
       [...row].forEach((mark, x) => {
         if (mark === ".") return;
-        const isFull = 2 * place + (isFood ? x < 4 : x > 4) < points;
+        const isFull = 2 * place + (fillsFromRight ? x < 4 : x > 4) < points;
         pen.fillStyle = mark === "#" ? "#140c0c" : isFull ? colours[mark] : "#3a3434";
-        pen.fillRect(8 * (isFood ? 9 - place : place) + x, y, 1, 1);
+        pen.fillRect(8 * (fillsFromRight ? 9 - place : place) + x, y, 1, 1);
       }),
     );
   }

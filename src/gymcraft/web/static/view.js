@@ -3,7 +3,9 @@
 import { el } from "./dom.js";
 import { connect } from "./link.js";
 import { mountControls } from "./view-controls.js";
+import { mountDeathScreen } from "./view-death.js";
 import { mountHud } from "./view-hud.js";
+import { mountMenu } from "./view-menu.js";
 import { addWords, labelled, words } from "./words.js";
 
 addWords({
@@ -20,6 +22,8 @@ export function mountView(element, { readOnly = false } = {}) {
   element.classList.add("view");
   element.append(canvas, el("div", { class: "view-loading" }, el("p", {}, words("viewLoading")), compiling));
   const hud = mountHud(element);
+  let isActive = true;
+  let hasScreen = false;
   let frames = 0;
   let drawing = Promise.resolve();
 
@@ -45,23 +49,33 @@ export function mountView(element, { readOnly = false } = {}) {
     progress.value = fraction;
   }
 
+  function show(data) {
+    hud.show(data);
+    hasScreen = Boolean(data.menu || data.death);
+    element.classList.toggle("view-has-screen", hasScreen);
+    for (const screen of screens) screen.show(data);
+    controls?.setActive(isActive && !hasScreen);
+  }
+
   const link = connect("/view", {
     open: ask,
     message(data) {
       if (data instanceof Blob) drawing = drawing.then(() => draw(data)).catch(console.error);
       else if ("compiled" in data) showProgress(data.compiled);
-      else hud.show(data);
+      else show(data);
     },
     close: () => controls?.letGo(),
   });
   const controls = readOnly ? null : mountControls(element, link.send, hud.swing);
+  const screens = readOnly ? [] : [mountMenu, mountDeathScreen].map((mount) => mount(element, link.send, () => isActive));
   document.addEventListener("visibilitychange", ask);
   new ResizeObserver(ask).observe(element);
 
   return {
-    setActive(isActive) {
+    setActive(wanted) {
+      isActive = wanted;
       element.classList.toggle("view-inactive", !isActive);
-      controls?.setActive(isActive);
+      controls?.setActive(isActive && !hasScreen);
     },
   };
 }

@@ -1,7 +1,7 @@
 """The hotbar: a player's inventory by the game's slot numbers."""
 
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import BACKPACK, IDLE, MAIN_HAND, PLAYER_SLOTS, SLOT_NAMES, Entity, Stack
+from gymcraft.world.state.records import BACKPACK, IDLE, MAIN_HAND, PLAYER_SLOTS, SLOT_NAMES, Entity
 
 HOTBAR = 9
 # A player wears no saddle, so that slot holds the stack on the cursor, which is thus saved with the rest.
@@ -21,12 +21,3 @@ def selected_slot(level: Level, player: Entity) -> int:
 def select_slot(level: Level, player: Entity, slot: int) -> None:
     level.inventory_of(player).hand = _INDEXES[slot]
     player.job.kind = IDLE  # interrupts digging or eating
-
-
-def cycle_hotbar(level: Level, player: Entity) -> None:
-    """Brings the next nine slots into the hotbar, which goes to the back of the four rows."""
-    slots = level.inventory_of(player).slots
-    stacks = [Stack.from_buffer_copy(slots[index]) for index in _INDEXES]
-    for index, stack in zip(_INDEXES, stacks[HOTBAR:] + stacks[:HOTBAR], strict=True):
-        slots[index] = stack
-    player.job.kind = IDLE
