@@ -9,7 +9,6 @@ import pytest
 from support.sandbox_queries import data, holds, inventory, run
 
 from gymcraft.formats import nbt
-from gymcraft.sandbox._player import FirstPersonView
 from gymcraft.util.errors import BadInputError
 
 SPAWN = [0.5, 64, 0.5]
@@ -45,18 +44,6 @@ def test_there_are_36_slots_and_holding_selects_or_swaps(stage, alex):
     run(stage, "item replace entity Alex weapon.offhand with torch")
     alex.hold("torch")
     assert inventory(stage, "Alex") == before | {5: ("torch", 1), 35: ("stick", 1), -106: ("apple", 1)}
-
-
-def test_the_row_key_goes_through_all_four_rows(stage, alex):
-    for row, slot in enumerate(["hotbar.2", "inventory.2", "inventory.11", "inventory.20"]):
-        run(stage, f"item replace entity Alex {slot} with stick {row + 1}")
-    view, amounts = FirstPersonView(alex), []
-    for _ in range(5):
-        amounts.append(view.moment().hud.slots[2].amount)
-        view.controls.hold(frozenset({"row"}))
-        view.controls.hold(frozenset())
-        stage.step()
-    assert amounts == [1, 2, 3, 4, 1]
 
 
 def test_armour_protects(stage, alex):
@@ -276,6 +263,7 @@ PLAY = """
 import sys
 from gymcraft.jit import decorators
 from gymcraft.sandbox import Sandbox
+from gymcraft.sandbox._controls import SlotClick
 from gymcraft.sandbox._player import FirstPersonView
 
 with Sandbox(sys.argv[1], port=0, seed=1, size=32, realtime=False) as box:
@@ -286,9 +274,12 @@ with Sandbox(sys.argv[1], port=0, seed=1, size=32, realtime=False) as box:
     alex.look_at(0, 63, 2), alex.hold("torch"), alex.hit(), alex.use(), alex.use((0, 63, 2))
     view = FirstPersonView(alex)
     view.moment()
-    for key in ("hit", "use", "drop", "row"):
+    for key in ("hit", "use", "drop"):
         view.controls.hold(frozenset({key}))
         box.step(2)
+    for action in ("inventory", *(SlotClick(1, slot, 0, 0) for slot in (36, 1, 0)), "close"):
+        view.controls.request(action)
+        view.moment()
     assert box.run("kill Alex").ok and box.run("save-all").ok
     alex.leave()
 """

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from gymcraft.sandbox._controls import SlotClick
 from gymcraft.sandbox._player import FirstPersonView
+from gymcraft.world.inventory.container_menu import ClickType
 
 
 class Steve:
@@ -22,6 +24,16 @@ class Steve:
         self.box.step(ticks)
         self.seat.controls.hold(frozenset())
         self.box.step()
+
+    def click(self, *slots):
+        number = self.hud.menu.number
+        for slot in slots:
+            self.seat.controls.request(SlotClick(number, slot, 0, ClickType.PICKUP))
+        self.seat.moment()
+
+    def aim_at(self, *point):
+        self.box.join("Steve").look_at(*point)
+        return self.hud.aimed
 
     def test(self, condition):
         return self.box.run(f"execute if {condition}").ok
@@ -97,17 +109,15 @@ def test_creative_digs_at_once_and_spends_nothing_and_adventure_changes_nothing(
 
 def test_slots_keep_their_numbers_whichever_is_chosen(steve, start):
     steve.run("give Steve dirt 2", "give Steve stick", """give Steve bread[custom_name='"Lunch"']""")
-    steve.run("item replace entity Steve inventory.2 with apple")
     before = steve.box.run("data get entity Steve Inventory").messages
     for slot, scroll, chosen, held in [(1, 0, 1, "Stick"), (0, -1, 8, ""), (None, 3, 2, "Lunch")]:
         steve.seat.controls.choose(slot, scroll)
         assert (steve.hud.chosen, steve.hud.held) == (chosen, held)
         assert steve.box.run("data get entity Steve Inventory").messages == before
-    steve.press("row")
     steve.box.close()
     box = start()
     assert box.run("data get entity Steve SelectedItemSlot").result == 2
-    assert "apple" in box.run("data get entity Steve SelectedItem").messages[0]
+    assert "bread" in box.run("data get entity Steve SelectedItem").messages[0]
 
 
 def test_a_meal_needs_the_button_held_and_a_drop_flies(steve):
@@ -129,7 +139,7 @@ def test_a_blow_takes_a_click(steve):
 
 def test_words_death_and_lightning_are_seen_for_a_while(steve):
     steve.run('title Steve title "Hi"', "kill Steve", "summon lightning_bolt 8 80 8")
-    said = [("title", "Hi"), ("death", "Steve died"), ("chat", "Steve died")]
+    said = [("title", "Hi"), ("chat", "Steve died")]
     assert [line[1:] for line in steve.hud.lines] == said and steve.hud.health == 20
     steve.box.step(8)
     assert len(steve.seat.moment().bolts) == 1
@@ -181,3 +191,116 @@ def test_the_night_passes_when_enough_players_sleep(steve):
     steve.run("gamerule playersSleepingPercentage 50")
     steve.box.step(2)
     assert steve.box.run("time query daytime").result < 10
+
+
+@pytest.mark.parametrize(
+    ("block", "name", "height"),
+    [
+        ("wall_torch[facing=north]", "Torch", 0.6),
+        ("oak_wall_sign[facing=north]", "Oak Sign", 0.7),
+        ("stone_button[face=wall,facing=north]", "Stone Button", 0.47),
+    ],
+)
+def test_a_block_on_a_wall_is_aimed_at_where_it_is_drawn(steve, block, name, height):
+    steve.run("fill -1 80 3 1 82 3 dirt", f"setblock 0 81 2 {block}", "gamemode creative Steve")
+    assert steve.aim_at(0.5, 81.05, 2.95) == "Dirt"  # through the bottom of its cell
+    assert steve.aim_at(0.5, 81 + height, 2.9) == name
+    low, high = steve.seat.moment().outline
+    assert low[2] > 2.8 and high[2] == 3 and low[1] < 81 + height < high[1]
+    steve.press("hit")
+    assert steve.test("block 0 81 2 air") and steve.test("block 0 81 3 dirt")
+
+
+def test_a_sign_is_aimed_at_by_its_board_and_a_tall_plant_by_its_top(steve):
+    steve.run("setblock 0 80 2 oak_sign")
+    assert steve.aim_at(0.9, 80.9, 2.5) == "Oak Sign"
+    steve.run("setblock 0 80 2 sugar_cane")
+    assert steve.aim_at(0.5, 80.9, 2.5) == "Sugar Cane"
+
+
+def test_a_double_jump_flies_only_in_creative_mode(steve, start):
+    def double_jump():
+        steve.press("jump", ticks=1)
+        steve.press("jump", ticks=1)
+
+    flying = "entity @p[nbt={abilities:{flying:1b}}]"
+    double_jump()
+    steve.box.step(20)
+    assert steve.place[1] == 80
+    steve.run("gamemode creative Steve")
+    double_jump()
+    steve.press("jump", ticks=10)
+    height = steve.place[1]
+    steve.press("stay_crouched", ticks=20)
+    assert steve.place[1] == height > 84 and steve.test(flying)
+    steve.press("sneak", ticks=20)
+    assert steve.place[1] == 80 and not steve.test(flying)
+
+    double_jump()
+    steve.run("tp Steve 0.5 100 -15.5")
+    steve.seat.controls.hold(frozenset({"forward"}))
+    steve.box.step(50)
+    before = steve.place[2]
+    steve.box.step(5)
+    assert 4 * (steve.place[2] - before) == pytest.approx(10.89, abs=0.1)  # the game's blocks a second
+    steve.box.close()
+    steve.box = start()
+    steve.box.step(10)
+    assert steve.place[1] == 100
+    steve.run("gamemode survival Steve")
+    steve.box.step(10)
+    assert steve.place[1] < 98
+
+
+def test_a_menu_moves_nothing_by_itself_and_closes_with_its_block(steve):
+    steve.run("setblock 0 81 2 furnace", "item replace block 0 81 2 container.2 with iron_ingot 3")
+    steve.press("use", ticks=5)
+    assert steve.hud.menu.type == "furnace" and steve.count("iron_ingot") == 0
+    steve.press("forward", ticks=5)
+    assert steve.place[2] == 0.5
+    steve.seat.controls.request(SlotClick(steve.hud.menu.number - 1, 2, 0, ClickType.PICKUP))
+    assert steve.hud.menu.carried.amount == 0  # that click was for an earlier menu
+    steve.click(2)
+    steve.run("setblock 0 81 2 chest", "setblock 0 82 2 stone")
+    assert steve.hud.menu is None and steve.test("items entity Steve hotbar.0 iron_ingot[count=3]")
+    steve.press("use")
+    assert steve.hud.menu is None and "keeps it shut" in steve.hud.lines[-1].text
+    steve.run("setblock 0 82 2 air")
+    steve.press("use", "sneak")
+    assert steve.hud.menu is None
+
+
+@pytest.mark.parametrize("way", ["leave", "die", "stop", "close the page"])
+def test_the_items_on_the_cursor_and_in_the_grid_are_never_lost(steve, start, way):
+    steve.run("give Steve dirt 5", "give Steve stick 2", "gamerule keepInventory true")
+    steve.seat.controls.connect()
+    steve.seat.controls.request("inventory")
+    steve.click(36, 1, 37)
+    assert not steve.test("items entity Steve container.* *")
+    if way == "leave":
+        steve.box.join("Steve").leave()
+        steve.box.join("Steve")
+    elif way == "die":
+        steve.run("kill Steve")
+        steve.seat.controls.request("respawn")
+    elif way == "stop":
+        steve.box.close()
+        steve = Steve(start())
+    else:
+        steve.seat.controls.disconnect()
+    assert steve.hud.menu is None
+    for stack in ("dirt[count=5]", "stick[count=2]"):
+        assert steve.test(f"items entity Steve hotbar.* {stack}")
+
+
+def test_the_death_screen_waits_only_while_a_page_shows_it(steve):
+    steve.seat.controls.connect()
+    steve.run("kill Steve")
+    steve.box.step(50)
+    assert (steve.hud.death, steve.hud.health) == ("Steve died", 0) and not steve.box.join("Steve").use()
+    steve.seat.controls.disconnect()
+    steve.box.step()
+    assert (steve.hud.death, steve.hud.health) == ("", 20)
+    steve.seat.controls.connect()
+    steve.run("gamerule doImmediateRespawn true", "kill Steve")
+    assert (steve.hud.death, steve.hud.health) == ("", 20)

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from support.assisting import by_request, calling, count
-from support.browser import PATIENCE, open_window, say
+from support.assisting import by_request, calling, count, until
+from support.browser import PATIENCE, say
+from support.world_view import open_stage, open_view, tick_until
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -21,40 +22,23 @@ from gymcraft.util.compile_progress import show_compile_progress
 from gymcraft.world.render.live import LiveRenderer
 
 LOOKING, PACK = "what am I looking at?", "make lightning strike when I hit a zombie with a stick"
+EYES = "as Steve at @s anchored eyes positioned ^ ^ ^"
 
 
 @pytest.fixture
 def game(tmp_path):
-    """Steve is on a floor in the sky. Ticks pass only when a test asks."""
-
     def script(messages):
         files = example_for(game.assistant.game.dialect)
         steps = {LOOKING: [calling("get_looking_at")], PACK: [calling("write_datapack_file", files=files)]}
         return by_request(steps)(messages)
 
-    with open_window(tmp_path, script) as game:
-        for command in ["kill @e[type=!player]", "fill -9 79 -9 9 79 9 stone", "tp Steve 0.5 80 0.5 0 0"]:
-            game.box.run(command)
-        LiveRenderer().draw(
-            FirstPersonView(game.box.join("Alex")).moment(), 8, 8
-        )  # compiling may outlast a page's patience
-        game.box.join("Alex").leave()
+    with open_stage(tmp_path, script) as game:
         yield game
 
 
 @pytest.fixture
 def page(game, new_page):
-    page = new_page(game.url, viewport={"width": 800, "height": 450})
-    expect(page.locator(".view[data-frames]")).to_be_visible()
-    return page
-
-
-def tick_until(box, condition):
-    deadline = time.monotonic() + PATIENCE / 1000
-    while not box.run(f"execute if {condition}").ok:
-        assert time.monotonic() < deadline, condition
-        box.step()
-        time.sleep(0.02)
+    return open_view(new_page, game, viewport={"width": 800, "height": 450})
 
 
 def socket_of(game):
@@ -167,6 +151,59 @@ def test_a_frame_comes_only_when_asked_for_and_fits_the_window(game):
         assert max(next_picture(socket).size) < 2048
 
 
+def test_a_still_picture_is_drawn_again_only_when_something_in_sight_changes(game):
+    box, view, renderer = game.box, FirstPersonView(game.box.join("Steve")), LiveRenderer()
+
+    def needs_a_frame(*commands, ticks=0):
+        renderer.draw(view.moment(), 160, 90)
+        assert all(box.run(command).ok for command in commands)
+        box.step(ticks)
+        time.sleep(0.06)  # the view moves entities smoothly for a tick
+        return renderer.looks_different(view.moment(), 160, 90)
+
+    box.run("gamerule randomTickSpeed 0")
+    box.run("fill 2 80 4 9 84 4 stone")
+    box.run("summon cow 6 80 8 {NoAI:1b,Tags:[a]}")
+    box.step(3)
+    box.run("time set 1000")
+    assert not needs_a_frame(ticks=10)
+    assert not needs_a_frame("tp @e[tag=a] 7 80 8")  # behind the wall
+    assert needs_a_frame("tp @e[tag=a] -3 80 8")
+    assert needs_a_frame("damage @n[tag=a] 1")
+    assert needs_a_frame("tp @e[tag=a] 0 80 -8")
+    assert not needs_a_frame("tp @e[tag=a] 2 80 -8")  # behind the player
+    for command in ["setblock 0 80 3 tnt", "time set noon", "tp Steve 0.5 80 0.5 1 0", "weather rain"]:
+        assert needs_a_frame(command), command
+    assert needs_a_frame(ticks=1)  # the rain falls
+    assert renderer.looks_different(renderer.drawn, 90, 160)
+
+
+def test_an_open_page_draws_a_still_picture_about_once_a_second(game, page, monkeypatch):
+    draw, times = LiveRenderer.draw, []
+    monkeypatch.setattr(LiveRenderer, "draw", lambda *given: times.append(time.monotonic()) or draw(*given))
+    game.box.run("gamerule randomTickSpeed 0")
+    game.box.run("gamerule doDaylightCycle false")
+    until(lambda: game.box.step() or (len(times) > 1 and times[-1] - times[-2] > 0.9))
+
+
+def test_the_chat_keeps_the_aim_of_a_sneaking_player(game, page):
+    box = game.box
+    box.run("setblock 0 81 2 emerald_block")
+    box.run("setblock 0 81 1 oak_slab[type=top]")
+    expect(page.locator(".view-aimed")).to_have_text("Oak Slab")
+    page.keyboard.down("Shift")
+    tick_until(box, f"entity Steve {EYES} if entity @s[distance=..1.3]")
+    page.keyboard.press("KeyH")
+    page.keyboard.up("Shift")
+    page.locator("#message").fill(LOOKING)
+    page.wait_for_timeout(200)
+    box.step(5)
+    say(page, LOOKING)
+    expect(page.locator("#chat")).to_contain_text("emerald_block")
+    page.keyboard.press("Escape")
+    tick_until(box, f"entity Steve {EYES} if entity @s[distance=1.6..]")
+
+
 def test_a_frame_is_not_asked_for_by_a_hidden_tab(game, page):
     def hide(is_hidden):
         page.evaluate(
@@ -187,6 +224,7 @@ def test_a_frame_is_not_asked_for_by_a_hidden_tab(game, page):
 
 def test_a_bad_message_closes_the_socket_and_does_nothing(game):
     bad = [{"keys": ["fly"]}, {"slot": 9}, {"turn": [float("nan"), 0]}, {"turn": [1e9, 0]}, {"want": [0, 5]}]
+    bad += [{"screen": "chest"}, {"click": [1, 0, 0, 7]}, {"click": [1, 0]}, {"button": [1, 0.5]}]
     for message in [*map(json.dumps, [*bad, {"turn": [5, 5], "run": "stop"}, []]), "{", b"\0"]:
         with socket_of(game) as socket, pytest.raises(ConnectionClosed, match="1008"):
             socket.send(message)

@@ -40,12 +40,12 @@ from gymcraft.world.tables.schema import LAVA, WATER
 PlaceTest = Callable[[Level, Point], bool]
 
 _WORN = {"mainhand": HAND, "offhand": OTHER_HAND, **ARMOR_PARTS}
-_FLAGS: dict[str, Callable[[ConsoleState, Entity], bool]] = {
+_FLAGS: dict[str, Callable[[CommandSourceStack, Entity], bool]] = {
     "is_on_fire": lambda _, e: e.fire_ticks > 0,
     "is_sneaking": lambda _, e: e.crouching,
     "is_on_ground": lambda _, e: e.on_ground,
     "is_baby": lambda *_: False,  # there are no baby mobs
-    "is_flying": lambda console, e: console.is_flying(e),
+    "is_flying": lambda source, e: source.console.is_flying(e),
 }
 _AXES = {"x": (0,), "y": (1,), "z": (2,), "horizontal": (0, 2), "absolute": (0, 1, 2)}
 
@@ -139,7 +139,7 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
         case "flags":
             reject_keys(value, "is_sprinting is_swimming", "an entity's flags")
             flags = [(_FLAGS[name], flag(each)) for name, each in value.items() if name in _FLAGS]
-            return lambda origin, e: all(bool(read(origin, e)) == wanted for read, wanted in flags)
+            return lambda source, e: all(bool(read(source, e)) == wanted for read, wanted in flags)
         case "equipment":
             reject_keys(value, "body", "an entity's equipment")
             worn = {_WORN[name]: item_test(rules, each) for name, each in value.items() if name in _WORN}

@@ -9,8 +9,18 @@ const BUTTON_DELAY = 1000; // milliseconds, so that a click or a jump from the f
 
 export function mountDeathScreen(element, send, isActive) {
   const message = el("p");
-  const button = el("button", { class: "button", onclick: () => send({ screen: "respawn" }) }, words("viewRespawn"));
-  const screen = el("div", { class: "view-death", role: "alert", hidden: true }, el("h2", {}, words("viewDied")), message, button);
+  const button = el(
+    "button",
+    { class: "button", onclick: () => send({ screen: "respawn" }) },
+    words("viewRespawn"),
+  );
+  const screen = el(
+    "div",
+    { class: "view-death", role: "alert", hidden: true },
+    el("h2", {}, words("viewDied")),
+    message,
+    button,
+  );
   let timer;
   element.append(screen);
 

@@ -28,12 +28,16 @@ const FOOD = {
   fillsFromRight: true,
 };
 const ARMOR = {
-  rows: ".##...##. #ba#.#ab# #aaa#aaa# #caaaaac# .#abaaa#. .#aaaaa#. .#aaaaa#. .#caaac#. ..#####..".split(" "),
+  rows: ".##...##. #ba#.#ab# #aaa#aaa# #caaaaac# .#abaaa#. .#aaaaa#. .#aaaaa#. .#caaac#. ..#####..".split(
+    " ",
+  ),
   colours: { a: "#c4c6d0", b: "#ffffff", c: "#8a8c98" },
   label: "viewArmor",
 };
 const AIR = {
-  rows: "...ccc... .ccaaacc. .cbbaaac. cabaaaaac caaaaaaac caaaaabac .caaabac. .ccaaacc. ...ccc...".split(" "),
+  rows: "...ccc... .ccaaacc. .cbbaaac. cabaaaaac caaaaaaac caaaaabac .caaabac. .ccaaacc. ...ccc...".split(
+    " ",
+  ),
   colours: { a: "#58a8f8", b: "#ffffff", c: "#123c8c" },
   label: "viewAir",
   fillsFromRight: true,

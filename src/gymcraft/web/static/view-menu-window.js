@@ -76,7 +76,12 @@ export function menuWindow({ type, title, slots: places }, { onClose, onButton }
   const name = () => (title in TITLES ? words(TITLES[title]) : title);
   const slots = places.map(([x, y], slot) => placed(itemButton("slot", { "data-slot": slot }), x - 1, y - 1));
   const close = labelled(el("button", { class: "menu-close", onclick: onClose }, "×"), "title", "menuClose");
-  const element = el("section", { class: `menu-window menu-of-${type}`, "aria-labelledby": "menu-title" }, close, slots);
+  const element = el(
+    "section",
+    { class: `menu-window menu-of-${type}`, "aria-labelledby": "menu-title" },
+    close,
+    slots,
+  );
   const [flame, arrow] = [gauge("flame", 57, 37, "menuFuel"), gauge("arrow", 80, 35, "menuProgress")];
   const recipes = part("recipes", 45, 15);
   const body = BODY_PARTS.map((each) => el("div", { class: `menu-${each}` }));
@@ -87,7 +92,11 @@ export function menuWindow({ type, title, slots: places }, { onClose, onButton }
 
   if (type === "inventory") {
     heading.className = "unseen";
-    element.append(part("portrait", 25, 7, body), part("label", 97, 5, words("menuCrafting")), part("arrow", 135, 29));
+    element.append(
+      part("portrait", 25, 7, body),
+      part("label", 97, 5, words("menuCrafting")),
+      part("arrow", 135, 29),
+    );
     for (const [slot, kind] of Object.entries(EQUIPMENT_SLOTS)) slots[slot].dataset.takes = kind;
   } else {
     element.append(part("label", 8, places.at(-PLAYER_SLOTS)[1] - 11, words("menuInventory")));

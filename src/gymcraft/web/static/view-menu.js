@@ -68,7 +68,8 @@ export function mountMenu(element, send, isActive) {
     follow(event);
     const slot = slotOf(hovered);
     const isCarrying = menu.carried[0] !== 0;
-    const first = lastClick?.slot === slot && event.timeStamp - lastClick.at < DOUBLE_CLICK ? lastClick : null;
+    const first =
+      lastClick?.slot === slot && event.timeStamp - lastClick.at < DOUBLE_CLICK ? lastClick : null;
     lastClick = null;
     if (slot === null) {
       if (!shown.element.contains(event.target)) click(OUTSIDE, button, PICKUP);
@@ -169,7 +170,10 @@ export function mountMenu(element, send, isActive) {
       screen.hidden = !menu;
       if (!menu) return;
       if (!shown) {
-        shown = menuWindow(menu, { onClose: close, onButton: (index) => send({ button: [menu.number, index] }) });
+        shown = menuWindow(menu, {
+          onClose: close,
+          onButton: (index) => send({ button: [menu.number, index] }),
+        });
         screen.prepend(shown.element);
       }
       draw();

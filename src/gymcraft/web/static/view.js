@@ -67,7 +67,9 @@ export function mountView(element, { readOnly = false } = {}) {
     close: () => controls?.letGo(),
   });
   const controls = readOnly ? null : mountControls(element, link.send, hud.swing);
-  const screens = readOnly ? [] : [mountMenu, mountDeathScreen].map((mount) => mount(element, link.send, () => isActive));
+  const screens = readOnly
+    ? []
+    : [mountMenu, mountDeathScreen].map((mount) => mount(element, link.send, () => isActive));
   document.addEventListener("visibilitychange", ask);
   new ResizeObserver(ask).observe(element);
 
