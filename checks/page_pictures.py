@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from support.assisting import by_request, calling, running
 from support.browser import chromium, open_window, pages_of, say
 from support.services import Answer
+from support.world_view import Person
 
 from gymcraft.assistant.models import ModelFlags
 
@@ -23,6 +24,12 @@ VILLAGE = "execute rotated ~ 0 positioned ^-7 ^ ^22 run place structure minecraf
 GEAR = "diamond_sword", "diamond_pickaxe", "bread 16", "torch 32", "diamond 64"
 LOOKS = {"wide": (1280, 720, "en-US"), "narrow": (390, 760, "en-US")}
 LOOKS |= {"wide-zh": (1280, 720, "zh-CN"), "narrow-zh": (390, 760, "zh-CN")}
+MENUS = {  # what goes into their slots
+    "crafting_table": {2: "Diamond", 5: "Diamond"},
+    "furnace": {0: "Raw Iron", 1: "Coal"},
+    "stonecutter": {0: "Stone"},
+    "chest[facing=south,type=right]": {3: "Bread"},
+}
 ANSWERS = {
     "Put a village in front of me, and gear me up": [
         running(VILLAGE, *(f"give @s {each}" for each in GEAR))._replace(reasoning="One batch does both."),
@@ -84,6 +91,39 @@ def tour(site, page, shoot) -> None:
     page.keyboard.press("Escape")
 
 
+def play(box, page, shoot) -> None:
+    """The bars, each kind of menu, and the death screen."""
+    steve = Person(box, page)
+    worn = "armor.head with diamond_helmet", "armor.chest with iron_chestplate[damage=90]"
+    commands = ["fill -3 79 -3 3 82 3 glass hollow", "tp Steve 0.5 80 0.5 0 0", "fill 0 80 0 0 81 0 water"]
+    commands += [f"item replace entity Steve {each}" for each in worn]
+    commands += [f"give Steve {each}" for each in (*GEAR, "oak_log 9", "raw_iron 7", "coal 5", "stone 99")]
+    for command in commands:
+        box.run(command)
+    box.step(100)
+    shoot("bars")
+    box.run("fill -2 80 -2 2 81 2 air")
+    steve.open_inventory()
+    steve.put("Oak Log", 1)
+    steve.slot(0).hover()
+    shoot("inventory")
+    steve.close()
+    box.run("setblock 1 81 2 chest[facing=south,type=left]")
+    for block, items in MENUS.items():
+        box.run(f"setblock 0 81 2 {block}")
+        page.keyboard.press("g")
+        expect(steve.menu).to_be_visible()
+        for slot, name in items.items():
+            steve.put(name, slot)
+        box.step(110)
+        shoot(block.partition("[")[0])
+        steve.close()
+    box.run("kill Steve")
+    expect(page.locator(".view-death button")).to_be_enabled()
+    shoot("death")
+    page.locator(".view-death button").click()
+
+
 def showcase() -> None:
     request = next(iter(ANSWERS))
     with tempfile.TemporaryDirectory() as folder, chromium() as browser, pages_of(browser) as new_page:
@@ -117,6 +157,8 @@ def main(out: Path, looks: list[str]) -> None:
                     page.screenshot(path=out / f"{prefix}-{name}.png")
 
                 tour(site, page, shoot)
+                if world:
+                    play(site.box, page, shoot)
             shoot("gone")
 
 
