@@ -95,7 +95,7 @@ def play(box, page, shoot) -> None:
     """The bars, each kind of menu, and the death screen."""
     steve = Person(box, page)
     worn = "armor.head with diamond_helmet", "armor.chest with iron_chestplate[damage=90]"
-    commands = ["fill -3 79 -3 3 82 3 glass hollow", "tp Steve 0.5 80 0.5 0 0", "fill 0 80 0 0 81 0 water"]
+    commands = ["fill -3 79 -3 3 82 3 glass hollow", "tp Steve 0.5 80 0.5 0 9", "fill 0 80 0 0 81 0 water"]
     commands += [f"item replace entity Steve {each}" for each in worn]
     commands += [f"give Steve {each}" for each in (*GEAR, "oak_log 9", "raw_iron 7", "coal 5", "stone 99")]
     for command in commands:
@@ -119,7 +119,7 @@ def play(box, page, shoot) -> None:
         shoot(block.partition("[")[0])
         steve.close()
     box.run("kill Steve")
-    expect(page.locator(".view-death button")).to_be_enabled()
+    expect(page.locator(".view-death button:enabled")).to_be_visible()
     shoot("death")
     page.locator(".view-death button").click()
 

@@ -48,27 +48,27 @@ class Person:
     def __init__(self, box, page):
         self.box, self.page = box, page
         self.menu = page.locator(".menu-window")
+        self.pointer = None  # while the mouse is captured
 
     def read(self, key):
         said = self.box.run(f"data get entity Steve {key}").messages[0]
         return [float(number) for number in re.findall(r"([^\s\[]+)[df]\b", said[said.index("[") :])]
 
     def capture_mouse(self):
-        if not self.page.locator(".view-locked").count():
-            self.page.mouse.click(500, 200)
+        if not self.pointer:
+            self.pointer = 500, 200
+            self.page.mouse.click(*self.pointer)
         expect(self.page.locator(".view-locked")).to_be_visible()
 
     def look_at(self, *point):
-        """Playwright cannot move a captured mouse, so the page gets the event that a browser would give it."""
         self.capture_mouse()
         (x, y, z), (yaw, pitch) = self.read("Pos"), self.read("Rotation")
         dx, dy, dz = point[0] - x, point[1] - y - 1.62, point[2] - z
         right = (math.degrees(math.atan2(-dx, dz)) - yaw + 180) % 360 - 180
         down = math.degrees(math.atan2(-dy, math.hypot(dx, dz))) - pitch
         pixels = [round(right / DEGREES_A_PIXEL), round(down / DEGREES_A_PIXEL)]
-        self.page.locator(".view").dispatch_event(
-            "mousemove", {"movementX": pixels[0], "movementY": pixels[1]}
-        )
+        self.pointer = self.pointer[0] + pixels[0], self.pointer[1] + pixels[1]
+        self.page.mouse.move(*self.pointer)
         tick_until(self.box, lambda: not any(pixels) or self.read("Rotation") != [yaw, pitch])
 
     def dig(self, x, y, z):
@@ -106,6 +106,7 @@ class Person:
         expect(self.page.locator(".view-locked")).to_have_count(0)
 
     def close(self, key="e"):
+        self.page.mouse.move(*self.pointer or (0, 0))  # the page captures it again there
         self.page.keyboard.press(key)
         expect(self.menu).to_have_count(0)
 
