@@ -42,6 +42,10 @@ def tick_until(box, condition, ticks=1):
         time.sleep(0.02 if ticks == 1 else 0.005)
 
 
+def is_same_angle(a, b):
+    return abs((a - b + 180) % 360 - 180) < 0.1
+
+
 class Person:
     """Reads the world only to know where to aim and when to go on."""
 
@@ -56,7 +60,7 @@ class Person:
 
     def capture_mouse(self):
         if not self.pointer:
-            self.pointer = 500, 200
+            self.pointer = self.page.viewport_size["width"] // 2, self.page.viewport_size["height"] // 2
             self.page.mouse.click(*self.pointer)
         expect(self.page.locator(".view-locked")).to_be_visible()
 
@@ -67,9 +71,22 @@ class Person:
         right = (math.degrees(math.atan2(-dx, dz)) - yaw + 180) % 360 - 180
         down = math.degrees(math.atan2(-dy, math.hypot(dx, dz))) - pitch
         pixels = [round(right / DEGREES_A_PIXEL), round(down / DEGREES_A_PIXEL)]
-        self.pointer = self.pointer[0] + pixels[0], self.pointer[1] + pixels[1]
-        self.page.mouse.move(*self.pointer)
-        tick_until(self.box, lambda: not any(pixels) or self.read("Rotation") != [yaw, pitch])
+        self.move_mouse(*pixels)
+        wanted = yaw + DEGREES_A_PIXEL * pixels[0], pitch + DEGREES_A_PIXEL * pixels[1]
+        tick_until(self.box, lambda: all(map(is_same_angle, self.read("Rotation"), wanted)))
+
+    def move_mouse(self, right, down):
+        """Firefox keeps a captured pointer in the middle, and moves it only within the window."""
+        (x, y), mouse = self.pointer, self.page.mouse
+        if self.page.context.browser.browser_type.name != "firefox":
+            self.pointer = x + right, y + down
+            mouse.move(*self.pointer)
+            return
+        while right or down:
+            dx, dy = (max(-200, min(rest, 200)) for rest in (right, down))
+            mouse.move(x + dx, y + dy)
+            mouse.move(x, y)
+            right, down = right - dx, down - dy
 
     def dig(self, x, y, z):
         self.look_at(x + 0.5, y + 0.5, z + 0.5)

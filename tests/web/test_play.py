@@ -29,7 +29,6 @@ def run(box, *commands):
         assert box.run(command).ok, command
 
 
-@pytest.mark.firefox
 def test_from_empty_hands_to_an_iron_ingot(steve):
     box, keyboard = steve.box, steve.page.keyboard
     stones = [(x, y, z) for z in (0, 1) for x in (1, -1) for y in (81, 82, 80)]
