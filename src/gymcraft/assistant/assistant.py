@@ -98,6 +98,7 @@ class Assistant:
 
     def ask(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
         with self.models.acquire(job.settings.model, job.language) as model, conversation.turn():
+            job = _within(conversation, job)
             job = replace(job, request=self.without_keys(job.request))
             images = job.settings.model.images
             if images == "no" or (images == "auto" and not takes_images(model.settings.model)):
@@ -109,9 +110,13 @@ class Assistant:
         return ending
 
     def undo(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
-        """Undoes the last request without calling the model, and records that in the conversation."""
+        """Undoes the job's target or the last request without the model, and records that in the conversation."""
         with conversation.turn():
-            return RequestLoop(job, conversation, watch).record(self.call(job, "undo", {}))
+            job, target = _within(conversation, job), job.undo_target
+            result = self.call(job, "undo", {"action": target.direction} if target else {})
+            if target and job.progress.was_denied and not job.progress.has_changed:
+                return Ended("stopped")  # they have only looked at the preview
+            return RequestLoop(job, conversation, watch).record(result)
 
     def call(self, job: Job, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         # A config's text may hold a password.
@@ -139,9 +144,10 @@ class Assistant:
         self.close()
 
     def _approve(self, job: Job, question: ApprovalQuestion, decide: Decide) -> None:
+        question = question._replace(language=job.language)
         if job.asker.is_guest:
             raise RefusedError(f"only operators may ask for this: {question.reason}")
-        answer = decide(question._replace(language=job.language), job.stop)
+        answer = decide(question, job.stop)
         self.log_event(job, "approval", verdict=answer, reason=question.reason, detail=question.detail)
         if job.stop.is_set():
             text = "Not done: the request was stopped while it waited for approval."
@@ -152,3 +158,10 @@ class Assistant:
         if answer == "always" and question.unknown:
             allowed = [*self.settings.safety.allowed_commands, *question.unknown]
             self.file.change({"safety.allowed_commands": list(dict.fromkeys(allowed))})
+
+
+def _within(conversation: Conversation, job: Job) -> Job:
+    """The page shows a conversation, so there "undo" means a request in it."""
+    if job.asker.way != "page":
+        return job
+    return replace(job, own_requests=frozenset({job.id, *conversation.requests()}))

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.settings import Settings
-from gymcraft.assistant.translations import Phrase, phrase
+from gymcraft.assistant.translations import Phrase, join_phrases, phrase
 from gymcraft.formats.block_volume import BlockVolume
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import GymCraftError
 
 Renderer = Callable[[BlockVolume], bytes]  # gives a JPEG
+
+_MAX_SUMMED_UP = 12
 
 
 class RefusedError(GymCraftError):
@@ -27,14 +29,39 @@ class Asker(NamedTuple):
     is_guest: bool = False
 
 
+class UndoTarget(NamedTuple):
+    """The request whose button was pressed."""
+
+    direction: Literal["undo", "redo"]
+    request_id: str
+
+
+class Reason(NamedTuple):
+    """One warning in a request for approval."""
+
+    text: str
+    lines: tuple[str, ...] = ()  # the commands that it is about, in full
+
+
 class ApprovalQuestion(NamedTuple):
     """A request for approval. All of it is shown, as plain text."""
 
-    kind: Literal["commands", "file", "undo"]
-    reason: str
+    kind: Literal["commands", "file", "undo", "redo", "forget"]
+    reasons: tuple[Reason, ...]
     detail: str  # the exact commands, a unified diff with secrets hidden, or the preview of an undo
     unknown: tuple[str, ...] = ()  # modded commands, which the owner may allow permanently
-    language: str = "en"  # of the reason; `Assistant` fills it in
+    language: str = "en"  # of the reasons; `Assistant` fills it in
+
+    @property
+    def reason(self) -> str:
+        """The first reasons in one line, for the model and the logs. Whoever approves is shown them all."""
+        texts = [each.text for each in self.reasons]
+        return join_phrases(texts[:_MAX_SUMMED_UP], self.language, left_out=len(texts) - _MAX_SUMMED_UP)
+
+    def is_harmful(self, line: str) -> bool:
+        """Whether a reason is about this line of the detail."""
+        command = line.removeprefix("+").strip() if self.kind == "file" else line
+        return any(command in each.lines for each in self.reasons)
 
 
 @dataclass
@@ -73,6 +100,9 @@ class Job:
     # Returns once it is known that the asker made the request, and else raises `RefusedError`.
     confirm: Callable[[], None] = lambda: None
     render: Renderer | None = None  # None if there is no renderer, or the model takes no images
+    undo_target: UndoTarget | None = None
+    # The ids of the conversation's requests, if undo is to prefer them and to ask before it takes another.
+    own_requests: frozenset[str] | None = None
 
     @property
     def max_result_length(self) -> int:

@@ -1,5 +1,6 @@
 """The agent loop for one request: call the model and run its tool calls, until it makes no more."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -30,19 +31,20 @@ class RequestLoop:
     def __init__(self, job: Job, conversation: Conversation, watch: EntryListener) -> None:
         self._job, self._conversation, self._watch = job, conversation, watch
         self._partial_text: list[str] = []
+        self._is_restarting = False
         self._lost_tokens: list[int] = []
         self._uncounted_replies = 0
 
     def run(self, model: ChatModel, call: Callable[[ToolCall], ToolResult]) -> Ended:
-        self._add(Asked(self._job.request))
+        self._add(Asked(self._job.request, self._job.id, time.time()))
         try:
             ending = self._rounds(model, call)
         except CancelledError:
-            if said := "".join(self._partial_text).strip():
-                self._add(Replied({"role": "assistant", "content": said}))
             ending = Ended("stopped")
         except GymCraftError as error:
             ending = Ended("failed", describe_error(error, self._job.language))
+        if said := "".join(self._partial_text).strip():
+            self._add(Replied({"role": "assistant", "content": said}))
         if ending.how == "stopped":
             reason, shown = "Not run: the request was stopped.", page_phrase("not_run")
         else:
@@ -60,7 +62,7 @@ class RequestLoop:
 
     def record(self, result: ToolResult) -> Ended:
         """Records a request that needed no model, such as undo, so that the model sees it later."""
-        self._add(Asked(self._job.request))
+        self._add(Asked(self._job.request, self._job.id, time.time()))
         self._add(Replied({"role": "assistant", "content": result.text}))
         self._add(ending := Ended("done" if result.ok else "failed"))
         return ending
@@ -99,7 +101,7 @@ class RequestLoop:
             self._trim()
         while True:
             messages = opening + model_history.messages_of(
-                conversation.entries[conversation.start :], self._picture_url
+                model_history.shown_entries(conversation), self._picture_url
             )
             try:
                 return model.reply(
@@ -119,8 +121,12 @@ class RequestLoop:
 
     def _on_delta(self, delta: ReplyDelta) -> None:
         if delta.kind == "text":
+            if self._is_restarting:  # until now, the text of the failed try was the best there is
+                self._partial_text, self._is_restarting = [], False
             self._partial_text.append(delta.text)
-        elif delta.kind == "restart":
+        elif delta.kind == "restart" and delta.text:
+            self._is_restarting = True
+        elif delta.kind == "restart":  # the text was reasoning
             self._partial_text = []
         self._watch(delta)
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from gymcraft.assistant.approval_text import marked_detail, warnings_of
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
 from gymcraft.assistant.job import ApprovalQuestion, Asker
 from gymcraft.assistant.pictures import read_picture
@@ -51,7 +52,7 @@ def _ask(call: stdio.Call, question: ApprovalQuestion, seconds: float) -> Approv
     if question.unknown:
         titles["always"] = phrase("form_always", language, names=", ".join(question.unknown))
     fields = {name: {"type": "boolean", "title": title, "default": False} for name, title in titles.items()}
-    message = escape_controls(f"{phrase('question', language, reason=question.reason)}\n\n{question.detail}")
+    message = escape_controls(f"{warnings_of(question)}\n\n{marked_detail(question)}")
     form = call.ask(message, {"type": "object", "properties": fields, "required": ["approve"]}, seconds)
     if form is None:
         return "silence"

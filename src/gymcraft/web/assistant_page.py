@@ -10,6 +10,7 @@ from fastapi import APIRouter, Body, Header, Response, WebSocket
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.credentials import store_key
 from gymcraft.assistant.in_game.listener import Listener
+from gymcraft.assistant.job import UndoTarget
 from gymcraft.assistant.pictures import read_picture
 from gymcraft.assistant.translations import for_page
 from gymcraft.providers import ChatModel
@@ -19,6 +20,7 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Json
 from gymcraft.web import voice
 from gymcraft.web.chat_session import ChatSession
+from gymcraft.web.chosen_player import read_player
 from gymcraft.web.site import WebServer
 from gymcraft.web.transcript import TranscriptReader, turns_before
 
@@ -40,11 +42,17 @@ def assistant_page(
     player: str = "",
     port: int | None = None,
     listener: Listener | None = None,
+    is_world_elsewhere: bool = False,
 ) -> Iterator[tuple[str, ChatSession]]:
-    """Yields the URL and the session. The page shows the sandbox's world and the listener's problem."""
+    """Yields the URL and the session. The page shows the sandbox's world and the listener's problem.
+
+    With `is_world_elsewhere`, it explains that another process runs the sandbox.
+    """
     with ExitStack() as stack:
-        default_player = "Steve" if sandbox else ""
-        session = ChatSession(assistant, player or default_player, has_world=bool(sandbox), listener=listener)
+        default_player = "Steve" if sandbox else read_player(assistant.folder)
+        session = ChatSession(
+            assistant, player or default_player, bool(sandbox), listener, is_world_elsewhere
+        )
         stack.callback(session.close)
         routers = [_chat_routes(session), _settings_routes(session)]
         if sandbox:
@@ -75,6 +83,10 @@ def _chat_routes(session: ChatSession) -> APIRouter:
     def answer(question: TextBody, verdict: Annotated[Literal["yes", "always", "no"], Body()]) -> None:
         session.answer(question, verdict)
 
+    @router.post("/api/undo")
+    def undo(request: TextBody, direction: Annotated[Literal["undo", "redo"], Body()]) -> None:
+        session.undo(UndoTarget(direction, request))
+
     @router.post("/api/earlier")
     def earlier(end: Annotated[int, Body(embed=True, ge=0)]) -> Json:
         return turns_before(session.conversation, end)
@@ -85,8 +97,15 @@ def _chat_routes(session: ChatSession) -> APIRouter:
         return Response(image, 200 if image else 404, media_type="image/jpeg")
 
     @router.post("/api/conversations")
-    def conversations() -> list[tuple[str, str]]:
-        return list(session.conversation_store.titles().items())
+    def conversations() -> list[Json]:
+        return [
+            {"number": number, "is_open": number == session.conversation.id, **summary._asdict()}
+            for number, summary in session.conversation_store.summaries().items()
+        ]
+
+    @router.post("/api/delete")
+    def delete_conversation(number: TextBody) -> None:
+        session.delete_conversation(number)
 
     @router.post("/api/open")
     def open_conversation(number: Annotated[str | None, Body(embed=True)] = None) -> None:

@@ -1,18 +1,21 @@
 """The state of the owner's chat. It is kept on the server, so it survives a reload and all tabs agree."""
 
+import functools
+import logging
 import threading
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gymcraft.assistant.assistant import ApprovalAnswer, Assistant
 from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import ConversationEntry, Ended, Replied
+from gymcraft.assistant.conversations.store import ConversationStore
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.in_game.notifications import notify_done
-from gymcraft.assistant.job import ApprovalQuestion, Asker, Job
+from gymcraft.assistant.job import ApprovalQuestion, Asker, Job, UndoTarget
 from gymcraft.assistant.request_queue import RequestQueue
 from gymcraft.assistant.translations import (
     Translations,
@@ -22,10 +25,13 @@ from gymcraft.assistant.translations import (
     phrase,
     retry_for_page,
 )
+from gymcraft.assistant.undo.steps import shorten_command
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.types import Json
 from gymcraft.web.change_notifier import ChangeNotifier
+from gymcraft.web.chosen_player import save_player
+from gymcraft.web.undo_buttons import undo_buttons
 from gymcraft.web.visible_settings import visible_settings_of
 
 
@@ -46,23 +52,47 @@ class _PendingApproval:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # so that a late click approves nothing else
     verdict: ApprovalAnswer | None = None
 
+    @functools.cached_property
+    def card(self) -> Json:
+        question = self.question
+        lines = question.detail.replace("\r\n", "\n").rstrip().split("\n")
+        reasons = [
+            {"text": each.text, "lines": [line for line in each.lines if line not in question.detail]}
+            for each in question.reasons
+        ]
+        return {
+            "id": self.id,
+            "deadline": self.deadline,
+            "kind": question.kind,
+            "unknown": question.unknown,
+            "reasons": reasons,
+            "lines": lines,
+            "harmful": [at for at, line in enumerate(lines) if question.is_harmful(line)],
+        }
+
 
 class ChatSession:
     """Thread-safe."""
 
     def __init__(
-        self, assistant: Assistant, player: str, has_world: bool, listener: Listener | None = None
+        self,
+        assistant: Assistant,
+        player: str,
+        has_world: bool,
+        listener: Listener | None = None,
+        is_world_elsewhere: bool = False,
     ) -> None:
         self._listener = listener
         self.assistant, self.notifier = assistant, ChangeNotifier()
         self.conversation_store = assistant.conversation_store("page")
-        self.conversation: Conversation = self.conversation_store.current
+        self.conversation = _last_conversation(self.conversation_store)
         self.draft: StreamingReply | None = None
         self._queue = RequestQueue(self._serve, self._fail, self.notifier.notify)
-        self._lock = threading.RLock()
+        self._lock, self._undo_lock = threading.RLock(), threading.Lock()
         self._in_game_jobs: set[str] = set()  # ids of jobs whose requester is in the game, not on the page
         self._pending: _PendingApproval | None = None
         self._state: Json = {"has_world": has_world, "player": player, "players": []}
+        self._state |= {"is_world_elsewhere": is_world_elsewhere, "undo_buttons": {}}
         self._state |= visible_settings_of(assistant)
         self._browser_language = "en"
 
@@ -74,11 +104,10 @@ class ChatSession:
 
     def state(self) -> Json:
         jobs, pending, tokens = self._queue.jobs, self._pending, self.conversation.tokens
-        question = pending and {"id": pending.id, "deadline": pending.deadline, **pending.question._asdict()}
         return self._state | {
             "is_busy": bool(jobs),
             "waiting": [job.request for job in jobs[1:]],
-            "question": question,
+            "question": pending and pending.card,
             "tokens": {
                 "total": tokens.total,
                 "context": tokens.context,
@@ -106,6 +135,7 @@ class ChatSession:
         except GymCraftError as error:
             changes["trouble"] = for_page(error)
         self._update_state(**changes)
+        self._update_undo_buttons()
 
     def reread(self, *, keys_changed: bool = False) -> None:
         self._update_state(**visible_settings_of(self.assistant, None if keys_changed else self._state))
@@ -114,6 +144,7 @@ class ChatSession:
         if player not in (online := self.assistant.game.world.players()):
             raise BadInputError(phrase("not_online", "en", name=player, online=", ".join(online) or "-"))
         self._update_state(player=player)
+        save_player(self.assistant.folder, player)
 
     def ask(self, text: str, *, is_spoken: bool = False, language: str | None = None) -> str:
         """Returns the text without any key. It does not wait for the model, but raises if none is set up."""
@@ -134,6 +165,18 @@ class ChatSession:
                 raise GymCraftError(phrase("too_many", job.language, text=job.request[:80]))
         self.notifier.notify()
         return text
+
+    def undo(self, target: UndoTarget) -> None:
+        """Asks to undo or redo one request. Nothing changes until its preview is approved."""
+        with self._lock:
+            self._check_idle()
+            if not (asked := self.conversation.requests().get(target.request_id)):
+                raise GymCraftError(phrase("other_conversation", self.language))
+            text = phrase(f"{target.direction}_request", self.language, words=shorten_command(asked))
+            asker = Asker("page", self._state["player"])
+            job = self.assistant.job(asker, text, self._decide, language=self.language)
+            self._queue.add(replace(job, undo_target=target))
+        self.notifier.notify()
 
     def hear(self, text: str) -> None:
         """Handles speech recorded with the system-wide key, most likely from inside the game."""
@@ -160,18 +203,33 @@ class ChatSession:
     def switch_conversation(self, number: str | None) -> None:
         """Switches to an earlier conversation, or to a new one if `number` is None."""
         with self._lock:
-            if self._queue.jobs:
-                raise GymCraftError(phrase("busy", self.language))
+            self._check_idle()
             store = self.conversation_store
             self.conversation = store.reopen(number) if number else store.begin()
-        self.notifier.notify()
+            self.conversation.recover()
+        self._update_undo_buttons()
+
+    def delete_conversation(self, number: str) -> None:
+        with self._lock:
+            self._check_idle()
+            self.conversation_store.delete(number)
+            self.conversation = self.conversation_store.current
+        self._update_undo_buttons()
 
     def close(self) -> None:
         self._queue.stop()
         self._queue.join()
 
+    def _check_idle(self) -> None:
+        if self._queue.jobs:
+            raise GymCraftError(phrase("busy", self.language))
+
+    def _update_undo_buttons(self) -> None:
+        with self._undo_lock:  # so that a slow look at the history does not overwrite a later one
+            self._update_state(undo_buttons=undo_buttons(self.assistant, self.conversation))
+
     def _serve(self, job: Job) -> None:
-        keyword = keyword_of(job.request)
+        keyword = "undo" if job.undo_target else keyword_of(job.request)
         if job.stop.is_set():
             self.notify(page_phrase("dropped", text=job.request))
         elif keyword == "new":
@@ -184,6 +242,7 @@ class ChatSession:
             if ending.how == "done" and job.progress.is_done and keyword != "undo":
                 self._notify_done(job)
         self._in_game_jobs.discard(job.id)
+        self._update_undo_buttons()
 
     def _notify_done(self, job: Job) -> None:
         self._announce("done", job.request)
@@ -195,7 +254,8 @@ class ChatSession:
         self.draft = None
         self.notify(for_page(text := describe_ending(ending, job.settings, job.language)))
         self._echo(job, text)
-        self._announce("heard", job.request)  # back into the input box
+        if not job.undo_target:
+            self._announce("heard", job.request)  # back into the input box
 
     def _on_event(self, job: Job, event: ConversationEntry | ReplyDelta) -> None:
         if not isinstance(event, ReplyDelta):
@@ -234,3 +294,15 @@ class ChatSession:
         with self._lock:
             self._state = self._state | changes
         self.notifier.notify()
+
+
+def _last_conversation(store: ConversationStore) -> Conversation:
+    try:
+        conversation = store.current
+    except (
+        BadInputError
+    ) as error:  # a newer GymCraft has written it, and the page is the way to begin another
+        logging.getLogger(__name__).warning("%s. A new conversation begins.", error)
+        conversation = store.begin()
+    conversation.recover()
+    return conversation

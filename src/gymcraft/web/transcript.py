@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from gymcraft.assistant.conversations.conversation import Conversation
-from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Replied, fields_of
+from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Damaged, Replied, fields_of
 from gymcraft.util.types import Json
 from gymcraft.web.chat_session import ChatSession, StreamingReply
 from gymcraft.web.markdown import MarkdownNode, blocks_of
@@ -67,6 +67,8 @@ def turns_before(conversation: Conversation, end: int) -> Json:
 
 
 def _entry_json(entry: ConversationEntry) -> Json:
+    if isinstance(entry, Damaged):
+        return {"kind": "damaged", "number": entry.number}
     if not isinstance(entry, Replied):
         return fields_of(entry)
     calls = [

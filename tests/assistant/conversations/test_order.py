@@ -31,13 +31,13 @@ def test_without_an_order_the_highest_number_goes_on(folder):
     shutil.copy(folder / "1.jsonl", folder / "10.jsonl")
     store = restarted(folder, "1")
     assert store.current.id == "10" and store.current.entries
-    assert list(store.titles()) == ["10", "3", "2", "1"]
+    assert list(store.summaries()) == ["10", "3", "2", "1"]
 
 
 def test_a_reopened_or_new_conversation_goes_on_whatever_the_file_times(folder):
     ConversationStore(folder).reopen("1")
     store = restarted(folder, "2")
-    assert store.current.id == "1" and list(store.titles()) == ["1", "3", "2"]
+    assert store.current.id == "1" and list(store.summaries()) == ["1", "3", "2"]
     store.begin()
     store = restarted(folder, "2")
     assert store.current.id == "4" == store.begin().id
@@ -53,10 +53,10 @@ def test_of_two_programs_the_one_that_was_used_last_counts(folder):
 
 def test_the_sample_order_opens_and_a_file_that_it_lacks_is_newer(folder):
     shutil.copy(SAMPLES / "conversation-order-v1.json", folder / "order.json")
-    assert list(restarted(folder, "2").titles()) == ["1", "3", "2"]
+    assert list(restarted(folder, "2").summaries()) == ["1", "3", "2"]
     shutil.copy(folder / "1.jsonl", folder / "4.jsonl")
     (folder / "3.jsonl").unlink()
-    assert list(restarted(folder, "2").titles()) == ["4", "1", "2"]
+    assert list(restarted(folder, "2").summaries()) == ["4", "1", "2"]
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"format": 1, "order": 5}', '{"format": 1, "order": [[1]]}'])

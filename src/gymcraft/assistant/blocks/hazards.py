@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple, Protocol, TypeVar
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds, full_containers
 from gymcraft.assistant.blocks.edit import FIRE_RANGE, MARGIN, BlockEdit
 from gymcraft.assistant.blocks.players import NEARBY, NearbyPlayer, Rescue, absent_players_at_risk
-from gymcraft.assistant.job import ApprovalQuestion, Job
+from gymcraft.assistant.job import ApprovalQuestion, Job, Reason
 from gymcraft.assistant.safety.belongings import find_belongings
-from gymcraft.assistant.translations import join_phrases
 from gymcraft.formats.block_volume import BlockState
 from gymcraft.remote.blocks.cells import SIDES, BoundingBox, CellSet
 from gymcraft.remote.blocks.kinds import is_built, is_flammable, is_lava, is_passable, is_wet
@@ -28,18 +27,20 @@ _REDSTONE = re.compile(
     re.VERBOSE,
 )
 
-_MAX_SHOWN = 8
-
 
 class Hazard(NamedTuple):
     """An approval covers later checks of the same edit, as long as they find no new `key`."""
 
     key: object
     text: str
+    cells: CellSet | None = None  # where writing causes it, if that is known
+    lines: tuple[str, ...] = ()  # the commands that cause it
 
 
-def hazard(job: Job, phrase: str, key: object = None, **values: object) -> Hazard:
-    return Hazard((phrase, key), job.phrase(phrase, **values))
+def hazard(
+    job: Job, phrase: str, key: object = None, cells: CellSet | None = None, **values: object
+) -> Hazard:
+    return Hazard((phrase, key), job.phrase(phrase, **values), cells)
 
 
 def lost_containers(edit: BlockEdit) -> list[Cell]:
@@ -62,9 +63,10 @@ def hazards_of_writing(job: Job, edit: BlockEdit) -> Iterator[Hazard]:
         is_sure = any(cell not in edit.prediction.unpredictable for cell in cells)
         phrase = "destroys_containers" if is_sure else "may_destroy_containers"
         named = describe_blocks(job, edit.before, cells)
-        yield hazard(job, phrase, tuple(cells), count=len(cells), containers=named)
+        yield hazard(job, phrase, tuple(cells), CellSet.of(cells), count=len(cells), containers=named)
     if cells := full_containers(edit.planned, edit.prediction.copied):
-        yield hazard(job, "copies_containers", containers=describe_blocks(job, edit.planned, cells))
+        named = describe_blocks(job, edit.planned, cells)
+        yield hazard(job, "copies_containers", cells=CellSet.of(cells), containers=named)
 
 
 def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int | None) -> Iterator[Hazard]:
@@ -73,7 +75,7 @@ def hazards_to_builds(job: Job, edit: BlockEdit, own: CellSet, built_limit: int 
     built -= CellSet.of(lost_containers(edit))  # which are named already
     if built_limit is not None and len(built) > built_limit and not edit.read_error:
         blocks, at = describe_kinds(job, edit.before, built), format_position(built.first())
-        yield hazard(job, "replaces_built", blocks=blocks, at=at)
+        yield hazard(job, "replaces_built", cells=built, blocks=blocks, at=at)
     if edit.spreads_further:
         yield hazard(job, "flows_away")
     if edit.decays_further:
@@ -92,7 +94,11 @@ def hazards_to_players(
         if player.is_near(burning, NEARBY):
             yield hazard(job, "burns_player", player.name, name=player.name)
         elif player.name != asker and player.is_near(touched, PERSONAL_SPACE):
-            yield hazard(job, "at_player", player.name, name=player.name, at=format_position(player.body.low))
+            space, at = (
+                CellSet.of_boxes(player.body.inflated(PERSONAL_SPACE)),
+                format_position(player.body.low),
+            )
+            yield hazard(job, "at_player", player.name, space, name=player.name, at=at)
         elif player.name != asker and _is_walled_in(edit, player):
             yield hazard(job, "walls_in", player.name, name=player.name)
     for name in absent_players_at_risk(job, edit):
@@ -133,7 +139,7 @@ def _redstone_hazards(job: Job, edit: BlockEdit, own: CellSet) -> Iterator[Hazar
     command_blocks = before.where(_is_command_block, known) | planned.where(_is_command_block, written)
     if cells := command_blocks.near(MARGIN) & edit.written:
         affected = command_blocks & cells.near(MARGIN)
-        yield hazard(job, "at_command_block", at=format_position(affected.first()))
+        yield hazard(job, "at_command_block", cells=cells, at=format_position(affected.first()))
     wired = (before.where(_is_wiring, written) | planned.where(_is_wiring, written)).near(MARGIN)
     if cells := before.where(_is_wiring, wired - edit.written - own):
         yield hazard(job, "at_redstone", block=describe_blocks(job, before, [cells.first()]))
@@ -175,20 +181,23 @@ def approved_check(
     lock: Callable[[], AbstractContextManager[None]],
     check: Callable[[], CheckT],
     question: ApprovalQuestion | None = None,
-    kind: Literal["commands", "undo"] = "commands",
+    kind: Literal["commands", "undo", "redo"] = "commands",
+    must_ask: bool = False,
 ) -> Iterator[CheckT]:
-    """Yields the last check, with the lock still held. `question` is asked even if there is no hazard."""
+    """Yields the last check, with the lock still held.
+
+    With `question` or `must_ask`, it asks even if there is no hazard.
+    """
     approved: set[object] = set()
     while True:
         with lock():
             found = check()
-            hazards = {each.key: each.text for each in found.hazards if each.key not in approved}
-            if not hazards and not question:
+            hazards = [each for each in found.hazards if each.key not in approved]
+            if not (hazards or question or must_ask):
                 yield found
                 return
-        texts = list(dict.fromkeys(hazards.values()))
-        reasons = [question.reason] if question else []
-        reason = join_phrases([*reasons, *texts[:_MAX_SHOWN]], job.language, left_out=len(texts) - _MAX_SHOWN)
-        question = question or ApprovalQuestion(kind, reason, found.detail)
-        job.approve(question._replace(reason=reason))
-        approved, question = approved | hazards.keys(), None
+        question = question or ApprovalQuestion(kind, (), found.detail)
+        reasons = [*question.reasons, *(Reason(each.text, each.lines) for each in hazards)]
+        job.approve(question._replace(reasons=tuple(dict.fromkeys(reasons))))
+        approved |= {each.key for each in hazards}
+        question, must_ask = None, False

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from gymcraft.assistant.blocks.command_sources import Surroundings
 from gymcraft.assistant.blocks.descriptions import describe_blocks, describe_kinds
 from gymcraft.assistant.blocks.edit import BlockEdit, analyze_edits, is_loaded
-from gymcraft.assistant.blocks.hazards import hazard, lost_containers
+from gymcraft.assistant.blocks.hazards import Hazard, hazard, lost_containers
 from gymcraft.assistant.blocks.players import plan_rescues, players_near, rescue
 from gymcraft.assistant.blocks.targets import CommandTargets, find_targets, has_moved
 from gymcraft.assistant.job import Job
@@ -49,11 +49,13 @@ class BlockCommands:
         ]
         for checked in self._checked:
             checked.check_entities()
-        self.hazards = [
-            hazard(job, "cannot_undo", index, command=self._short_text(index), problem=problem)
-            for index, problem in self._problems.items()
-        ]
-        self.hazards += [found for each in self._checked for found in each.hazards]
+        self.hazards: list[Hazard] = []
+        for index, problem in self._problems.items():
+            lasting = hazard(job, "cannot_undo", index, command=self._short_text(index), problem=problem)
+            self.hazards.append(lasting._replace(lines=(requests[index].command.text,)))
+        for checked in self._checked:
+            for each in checked.hazards:
+                self.hazards.append(each._replace(lines=self._causes(checked.edit.dimension, each.cells)))
 
     def reason_to_skip(self, index: int) -> str:
         """Why the command must not be sent, if it might change blocks that were not checked."""
@@ -98,6 +100,17 @@ class BlockCommands:
                 recorder.may_have_changed = self._has_run_any or bool(recorder.edit.predicted)
         for recorder in recorders:
             self._add_remarks(recorder)
+
+    def _causes(self, dimension: str, cells: CellSet | None) -> tuple[str, ...]:
+        """The commands that write to the cells. If there are none, any in the dimension may be the cause."""
+        boxes = [
+            (self.given_requests[index].command.text, target.box)
+            for index, found in self._targets.items()
+            for target in found.targets
+            if target.dimension == dimension
+        ]
+        hits = [text for text, box in boxes if cells and cells & CellSet.of_boxes(box)]
+        return tuple(dict.fromkeys(hits or [text for text, _ in boxes]))
 
     def _short_text(self, index: int) -> str:
         return shorten_command(self.given_requests[index].command.text)

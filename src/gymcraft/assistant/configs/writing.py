@@ -21,7 +21,7 @@ from gymcraft.assistant.configs.entries import (
 from gymcraft.assistant.configs.formats import FORGE, JSON, PLAIN
 from gymcraft.assistant.configs.keys import edit_for
 from gymcraft.assistant.configs.paper_worlds import defaults_for, override_edit
-from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Job, Reason, RefusedError
 from gymcraft.assistant.safety.paths import read_limited
 from gymcraft.assistant.undo.files import change_file, revert_file
 from gymcraft.util.errors import BadInputError, GymCraftError
@@ -121,9 +121,8 @@ def _write(job: Job, config: Config, text: str, shown: str, summary: str) -> str
         return f"{config.name} is like that already; nothing was written."
     if len(data := config.encode(text)) > MAX_BYTES:
         raise BadInputError(f"a config is a text of at most {MAX_BYTES >> 10} KiB")
-    job.approve(
-        ApprovalQuestion("file", summary, unified_config_diff(config.name, config.secrets.shown(), shown))
-    )
+    diff = unified_config_diff(config.name, config.secrets.shown(), shown)
+    job.approve(ApprovalQuestion("file", (Reason(summary),), diff))
     notes = [f"Done: {summary}."]
     with _WRITE_LOCK:
         if config.path.resolve() != config.path or read_limited(config.path, MAX_BYTES) != config.data:

@@ -9,20 +9,17 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from gymcraft.assistant.conversations.entries import (
-    KINDS,
     Asked,
     ConversationEntry,
+    Damaged,
     Ended,
     Replied,
     Returned,
     Trimmed,
-    fields_of,
 )
-from gymcraft.formats.json_lines import build, encode_line, read_lines
-from gymcraft.util.errors import BadInputError, GymCraftError, check_version
+from gymcraft.assistant.conversations.file_format import line_of, lines_of, read_entries
+from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import write_atomically
-
-FORMAT = 2
 
 INTERRUPTED = "The assistant was interrupted. This call may have run in part or in whole."
 
@@ -59,25 +56,18 @@ class Conversation:
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
         """Locks the conversation against other processes, and closes any turn that was left open."""
-        try:
-            with FileLock(self.path.with_suffix(".lock"), timeout=0, thread_local=False):
-                if not self.path.exists() or self.path.stat().st_size != self._size:
-                    self._load()
-                    self._rewrite()
+        with lock_of(self.path):
+            if not self.path.exists() or self.path.stat().st_size != self._size:
+                self._load()
+                self._rewrite()
+            self._close_open_turn()
+            try:
+                yield
+            finally:
                 self._close_open_turn()
-                try:
-                    yield
-                finally:
-                    self._close_open_turn()
-        except Timeout:
-            raise GymCraftError(
-                "this conversation is busy with another request; wait, or start anew"
-            ) from None
-        except OSError as error:
-            raise GymCraftError(f"cannot save the conversation {self.path}: {error.strerror}") from None
 
     def add(self, entry: ConversationEntry) -> None:
-        line = encode_line(fields_of(entry))
+        line = line_of(entry)
         with self.path.open("ab") as file:
             file.write(line)
             if isinstance(entry, Ended):
@@ -93,16 +83,31 @@ class Conversation:
             if isinstance(entry, Replied):
                 calls = entry.message.get("tool_calls", ())
                 return [call["id"] for call in calls if call["id"] not in answered]
-            if not isinstance(entry, Returned):
+            if isinstance(entry, Returned):
+                answered.add(entry.call)
+            elif not isinstance(entry, Damaged):
                 break
-            answered.add(entry.call)
         return []
 
+    def requests(self) -> dict[str, str]:
+        """What was asked, by the request's id."""
+        return {each.id: each.text for each in self.entries if isinstance(each, Asked) and each.id}
+
+    def recover(self) -> None:
+        """Ends a turn that a crash left open. One that another process is running holds the lock, and stays."""
+        if self._has_open_turn():
+            with contextlib.suppress(GymCraftError), self.turn():
+                pass
+
+    def _has_open_turn(self) -> bool:
+        last = next((each for each in reversed(self.entries) if not isinstance(each, Damaged)), None)
+        return last is not None and not isinstance(last, Ended)
+
     def _close_open_turn(self) -> None:
-        if self.entries and not isinstance(self.entries[-1], Ended):
+        if self._has_open_turn():
             for call in self.unanswered():
                 self.add(Returned(call, INTERRUPTED, ok=False))
-            self.add(Ended("stopped"))
+            self.add(Ended("interrupted"))
 
     def _load(self) -> None:
         self.entries: list[ConversationEntry] = []
@@ -112,8 +117,8 @@ class Conversation:
             self._remember(entry)
 
     def _rewrite(self) -> None:
-        """Rewrites the file, dropping a partial last line and any encoding that an editor gave it."""
-        lines = [encode_line({"format": FORMAT}), *(encode_line(fields_of(each)) for each in self.entries)]
+        """Rewrites the file, in today's format and without any encoding that an editor gave it."""
+        lines = lines_of(self.entries)
         write_atomically(self.path, lines, private=True)
         self._size = sum(map(len, lines))
 
@@ -122,6 +127,18 @@ class Conversation:
         if isinstance(entry, Trimmed):
             self.start = entry.start
         self.tokens = _tokens_after(entry, self.tokens)
+
+
+@contextlib.contextmanager
+def lock_of(path: Path) -> Iterator[None]:
+    """Keeps other processes from changing a conversation's file."""
+    try:
+        with FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False):
+            yield
+    except Timeout:
+        raise GymCraftError("this conversation is busy with another request; wait, or start anew") from None
+    except OSError as error:
+        raise GymCraftError(f"cannot save the conversation {path}: {error.strerror}") from None
 
 
 def _tokens_after(entry: ConversationEntry, tokens: Tokens) -> Tokens:
@@ -140,20 +157,3 @@ def _tokens_after(entry: ConversationEntry, tokens: Tokens) -> Tokens:
             uncounted_replies=tokens.uncounted_replies + entry.uncounted_replies,
         )
     return tokens
-
-
-def read_entries(path: Path) -> Iterator[ConversationEntry]:
-    for number, fields in read_lines(path):
-        where = f"line {number} of {path}"
-        check_version(path, fields.get("format", FORMAT), FORMAT)
-        if kind := KINDS.get(str(fields.get("kind"))):
-            yield build(kind, fields, where)
-        elif "format" not in fields:
-            raise BadInputError(f"{where} is damaged; mend it, or start a new conversation")
-
-
-def title_of(path: Path) -> str:
-    """The start of its first request."""
-    with contextlib.suppress(BadInputError):
-        return next((each.text[:80] for each in read_entries(path) if isinstance(each, Asked)), "")
-    return "(damaged)"

@@ -6,12 +6,14 @@ from typing import Any, Literal
 from gymcraft.providers.replies import Usage
 
 Message = dict[str, Any]
-Ending = Literal["done", "stopped", "rounds", "failed"]
+Ending = Literal["done", "stopped", "rounds", "failed", "interrupted"]
 
 
 @dataclass(frozen=True)
 class Asked:
     text: str
+    id: str = ""  # of the request, as in the undo history; formats 1 and 2 have none, and no time
+    time: float = 0
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,15 @@ class Ended:
     for_page: dict[str, str] | None = field(default=None, compare=False)  # in place of `problem`
 
 
-ConversationEntry = Asked | Replied | Returned | Trimmed | Ended
+@dataclass(frozen=True)
+class Damaged:
+    """A line that cannot be read. It keeps its place in the file, so that it can be mended."""
+
+    number: int
+    line: bytes
+
+
+ConversationEntry = Asked | Replied | Returned | Trimmed | Ended | Damaged
 
 KINDS: dict[str, type[ConversationEntry]] = {
     "asked": Asked,

@@ -12,6 +12,7 @@ from gymcraft.assistant.conversations.conversation import Conversation
 from gymcraft.assistant.conversations.entries import (
     Asked,
     ConversationEntry,
+    Damaged,
     Ended,
     Message,
     Replied,
@@ -19,6 +20,30 @@ from gymcraft.assistant.conversations.entries import (
     Trimmed,
 )
 from gymcraft.providers.tokens import estimate_tokens
+
+_LOST = "(This message was lost.)"
+
+
+def shown_entries(conversation: Conversation) -> list[ConversationEntry]:
+    """What the model is still shown. Services refuse a call without its result, and a result without its call,
+    so the gaps that damaged lines leave are closed."""
+    shown: list[ConversationEntry] = []
+    waiting: list[str] = []  # the ids of calls
+    for entry in conversation.entries[conversation.start :]:
+        if isinstance(entry, Returned):
+            if entry.call in waiting:
+                waiting.remove(entry.call)
+                shown.append(entry)
+        elif not isinstance(entry, Damaged):
+            shown += [Returned(call, _LOST, ok=False) for call in waiting]
+            waiting = []
+            if isinstance(entry, Replied):
+                waiting = [call["id"] for call in entry.message.get("tool_calls", ())]
+                if not shown or isinstance(shown[-1], Ended):
+                    shown.append(Asked(_LOST))
+            if shown or isinstance(entry, Asked):
+                shown.append(entry)
+    return shown
 
 
 def messages_of(
@@ -72,7 +97,8 @@ def trim_half(conversation: Conversation) -> Trimmed | None:
 
 
 def _message(entry: ConversationEntry) -> Message | None:
-    if isinstance(entry, Ended) and entry.how == "stopped":  # or the request would be joined to the next one
+    if isinstance(entry, Ended) and entry.how in ("stopped", "interrupted"):
+        # Or the request would be joined to the next one.
         return {"role": "assistant", "content": "(The request was stopped.)"}
     if isinstance(entry, Asked):
         return {"role": "user", "content": entry.text}

@@ -2,15 +2,23 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from gymcraft.assistant.conversations.conversation import Conversation, title_of
+from gymcraft.assistant.conversations.conversation import Conversation, lock_of
+from gymcraft.assistant.conversations.file_format import lines_of, read_requests
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
 from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.text import read_text
 
 FORMAT = 1  # of order.json
-_MAX_TITLES = 100
+_MAX_LISTED = 100
+
+
+class Summary(NamedTuple):
+    title: str  # the start of its first request; empty if none can be read
+    time: float  # of its last request
 
 
 class ConversationStore:
@@ -40,13 +48,33 @@ class ConversationStore:
         return self._switch_to(paths[0])
 
     def reopen(self, number: str) -> Conversation:
+        return self._switch_to(self._path_of(number))
+
+    def delete(self, number: str) -> None:
+        """If it is the current one, a new one begins."""
+        path = self._path_of(number)
+        with lock_of(path):
+            path.unlink()
+        with suppress(OSError):
+            path.with_suffix(".lock").unlink()
+        if self._open and self._open.path == path:
+            self.begin()
+
+    def summaries(self) -> dict[str, Summary]:
+        """By conversation number, newest first. Empty conversations are left out."""
+        summaries = {}
+        for path in self._paths()[:_MAX_LISTED]:
+            requests, status = read_requests(path), path.stat()
+            if requests:
+                summaries[path.stem] = Summary(requests[0].text[:80], requests[-1].time or status.st_mtime)
+            elif status.st_size > len(b"".join(lines_of([]))):
+                summaries[path.stem] = Summary("", status.st_mtime)
+        return summaries
+
+    def _path_of(self, number: str) -> Path:
         if not (path := next((path for path in self._paths() if path.stem == number), None)):
             raise BadInputError(f"there is no conversation {number!r:.40}")
-        return self._switch_to(path)
-
-    def titles(self) -> dict[str, str]:
-        """Titles by conversation number, newest first. Empty conversations are left out."""
-        return {path.stem: title for path in self._paths()[:_MAX_TITLES] if (title := title_of(path))}
+        return path
 
     def _switch_to(self, path: Path) -> Conversation:
         self._open = Conversation(path)

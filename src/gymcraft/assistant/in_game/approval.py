@@ -10,12 +10,14 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from gymcraft.assistant.approval_text import marked_detail, warnings_of
 from gymcraft.assistant.assistant import ApprovalAnswer
 from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.in_game.outbox import Outbox
 from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
 
 _MAX_ROWS, _ROW_WIDTH = 90, 50  # the chat keeps 100 rows, and nothing may be approved unseen
+_ROWS_IN_SIGHT = 16  # the open chat shows 20, and the last ones say how to answer
 _TRIES, _DIGITS = 3, 6
 _VERDICTS: dict[str, ApprovalAnswer] = {"yes": "yes", "always": "always", "no": "no"}
 _ANSWER = re.compile(r"(\w+?)\W*([0-9]*)\W*")
@@ -45,15 +47,17 @@ class Approver:
 
     def decide(self, question: ApprovalQuestion, stop: threading.Event, seconds: float) -> ApprovalAnswer:
         say, phrase = self._outbox.say, self._phrase
-        text = _escape(f"{phrase('question', reason=question.reason)}\n{question.detail}")
-        if _count_rows(text) > _MAX_ROWS:
+        detail, warnings = _escape(marked_detail(question)), _escape(warnings_of(question))
+        if _count_rows(detail) + _count_rows(warnings) > _MAX_ROWS:
             say(phrase("too_long_to_show"), "gold")
             raise RefusedError(
                 "Not done. This needs approval, and is too long to show in the chat. Send it in smaller "
                 f"calls, with what needs approval apart: {question.reason}"
             )
         pending = self._pending = _PendingQuestion()
-        say(text, "gold")
+        say(f"{detail}\n{warnings}", "gold")  # the warnings last, since a long text scrolls its start away
+        if _count_rows(warnings) > _ROWS_IN_SIGHT:
+            say(phrase("scroll_to_warnings"), "red")
         self._offer("how_to_answer", phrase("answer_yes", code=pending.code), seconds=seconds)
         if question.unknown:
             answer = phrase("answer_always", code=pending.code)

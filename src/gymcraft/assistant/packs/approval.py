@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Job, Reason, RefusedError
 from gymcraft.assistant.packs.changes import Change, PackChanges
 from gymcraft.assistant.packs.layout import can_stop_start, is_reloadable
 from gymcraft.assistant.packs.loading import LoadMethod
@@ -14,13 +14,14 @@ from gymcraft.assistant.translations import join_phrases, page_phrase, with_page
 
 def approve_plan(job: Job, plan: PackChanges, method: LoadMethod, harms: Sequence[ApprovalQuestion]) -> None:
     """Returns at once if there is nothing to ask. `harms` are the risks already found in the files."""
-    reasons = [*_reasons(job, plan, method), *(each.reason for each in harms)]
+    reasons = [Reason(text) for text in _reasons(job, plan, method)]
+    reasons += [reason for each in harms for reason in each.reasons]
     unknown = tuple(dict.fromkeys(name for each in harms for name in each.unknown))
     # Check again after each answer, since someone may have added a pack in the meantime.
     while (risks := _unasked_risks(job, method)) or reasons:
-        reason = join_phrases(dict.fromkeys([*reasons, *risks]), job.language)
+        shown = tuple(dict.fromkeys([*reasons, *map(Reason, risks)]))
         try:
-            job.approve(ApprovalQuestion("file", reason, plan.diff() or "reload", unknown))
+            job.approve(ApprovalQuestion("file", shown, plan.diff() or "reload", unknown))
         except RefusedError:
             if not reasons:  # otherwise the refusal may have been for the other reasons
                 job.reload_answers.update(dict.fromkeys(risks, False))

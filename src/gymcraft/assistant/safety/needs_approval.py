@@ -2,10 +2,11 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.job import ApprovalQuestion, Job, Reason, RefusedError
 from gymcraft.assistant.safety.command_analyzer import CallFinder, CommandAnalyzer, Finding, KnownCommands
 from gymcraft.assistant.safety.embedded_commands import harms_in, unescaped_layers
 from gymcraft.assistant.safety.live_check import LiveCheck
@@ -13,12 +14,11 @@ from gymcraft.assistant.safety.pack_files import PackFiles, Resource, Unreadable
 from gymcraft.assistant.safety.policy import POLICY, VANILLA, matching_prefix
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.selector_reach import ExecutionContext
-from gymcraft.assistant.translations import join_phrases
 from gymcraft.formats.commands.syntax import Command, split_words
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.util.errors import GymCraftError
 
-_MAX_SHOWN = 5
+_MAX_ALIKE = 100  # warnings of one kind. A batch has no more commands, but a function may have thousands
 _JOINS_LINES_SINCE = 3578  # the data version of 1.20.2
 
 
@@ -28,7 +28,7 @@ def question_about_commands(job: Job, commands: Sequence[Command]) -> ApprovalQu
     if not analyzer.findings:
         return None
     detail = "\n".join(each.text for each in commands)
-    return ApprovalQuestion("commands", _reason(job, analyzer.findings), detail, tuple(analyzer.unknown))
+    return ApprovalQuestion("commands", _reasons(job, analyzer.findings), detail, tuple(analyzer.unknown))
 
 
 def question_about_pack_file(job: Job, path: str, content: str) -> ApprovalQuestion | None:
@@ -53,7 +53,7 @@ def question_about_pack_file(job: Job, path: str, content: str) -> ApprovalQuest
         findings.append(Finding("changes_tags", "", resource))
     if not findings:
         return None
-    return ApprovalQuestion("file", _reason(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
+    return ApprovalQuestion("file", _reasons(job, findings), f"{path}\n{content}", tuple(analyzer.unknown))
 
 
 def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
@@ -70,7 +70,8 @@ def check_for_guest(job: Job, commands: Sequence[Command]) -> None:
             raise RefusedError("nothing ran: click events are for operators only")  # an operator might click
     known = _known_commands(job, *(each.split()[0] for each in entries))
     if findings := _analyze(job, commands, known).findings:
-        raise RefusedError(f"nothing ran, since this is for operators only: {_reason(job, findings)}")
+        question = ApprovalQuestion("commands", _reasons(job, findings), "", language=job.language)
+        raise RefusedError(f"nothing ran, since this is for operators only: {question.reason}")
 
 
 def _known_commands(job: Job, *also: str) -> KnownCommands:
@@ -110,13 +111,20 @@ def _caller_contexts(files: PackFiles, resource: Resource, joins_lines: bool) ->
     return {context for each, context in analyzer.visited if each == resource}
 
 
-def _reason(job: Job, findings: Collection[Finding]) -> str:
-    harms = [_harm(job, each) for each in findings]
-    descriptions = [f"{_subject(job, each)} {harm}" for each, harm in zip(findings, harms, strict=True)]
-    # One of each kind comes first, so that many small risks cannot push a serious one out of the list.
-    firsts = dict(reversed(list(zip(harms, descriptions, strict=True))))
-    shown = list(dict.fromkeys([*reversed(firsts.values()), *descriptions]))[: max(_MAX_SHOWN, len(firsts))]
-    return join_phrases(shown, job.language, left_out=len(descriptions) - len(shown))
+def _reasons(job: Job, findings: Collection[Finding]) -> tuple[Reason, ...]:
+    """One of each kind comes first, so that many small risks cannot push a serious one out of sight."""
+    by_harm: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_harm[_harm(job, finding)].append(finding)
+    firsts: list[Reason] = []
+    rest: list[Reason] = []
+    for harm, alike in by_harm.items():
+        reasons = [_reason(job, each, harm) for each in alike[:_MAX_ALIKE]]
+        if len(alike) > _MAX_ALIKE:
+            reasons.append(Reason(job.phrase("more_alike", count=len(alike) - _MAX_ALIKE, harm=harm)))
+        firsts.append(reasons[0])
+        rest += reasons[1:]
+    return tuple(dict.fromkeys(firsts + rest))
 
 
 def _harm(job: Job, finding: Finding) -> str:
@@ -124,12 +132,12 @@ def _harm(job: Job, finding: Finding) -> str:
     return job.phrase(finding.reason, why=why, problem=finding.problem, radius=POLICY.limits.radius)
 
 
-def _subject(job: Job, finding: Finding) -> str:
+def _reason(job: Job, finding: Finding, harm: str) -> Reason:
     """The model reads this too, so a pack's line is quoted as the file tools show it."""
     line, place = finding.line, finding.place
     line = Secrets(line[:1000], []).shown() if place else line
-    quoted = f"`{line[:60]}...`" if len(line) > 60 else f"`{line}`"
-    if not place:
-        return quoted
-    name = job.phrase(f"a_{place.kind.replace('/', '_')}", id=place.id)
-    return job.phrase("line_in", line=quoted, place=name) if line else name
+    subject = f"`{line[:60]}...`" if len(line) > 60 else f"`{line}`"
+    if place:
+        name = job.phrase(f"a_{place.kind.replace('/', '_')}", id=place.id)
+        subject = job.phrase("line_in", line=subject, place=name) if line else name
+    return Reason(f"{subject} {harm}", (line,) if line else ())

@@ -1,11 +1,12 @@
 """The undo tool."""
 
+from itertools import chain
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from gymcraft.assistant.blocks.hazards import Hazard, approved_check
-from gymcraft.assistant.job import ApprovalQuestion, Job, RefusedError
+from gymcraft.assistant.blocks.hazards import Hazard, approved_check, hazard
+from gymcraft.assistant.job import ApprovalQuestion, Job, Reason, RefusedError
 from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
 from gymcraft.assistant.translations import describe_error, join_phrases
 from gymcraft.assistant.undo.history import History
@@ -63,13 +64,29 @@ def undo(job: Job, action: UndoAction = "undo", request: RequestNumber = None, p
 
 def _choose(job: Job, history: History, number: int | None) -> UndoRequest | None:
     """By default, skips the remainder of an earlier undo unless it holds items."""
+    if job.undo_target:
+        if not (found := history.with_id(job.undo_target.request_id)):
+            raise GymCraftError(job.phrase(f"cannot_{history.direction}_now"))
+        return found
     if number is None:
-        due = (each for each in history.requests() if each.holds_items or not each.is_remainder)
+        own = (each for each in history.requests() if not _is_foreign(job, each))
+        candidates = chain(own, history.requests())
+        due = (each for each in candidates if each.holds_items or not each.is_remainder)
         return next(due, None) or history.numbered(1)
     if not (chosen := history.numbered(number)) and (requests := list(history.requests())):
         titles = (f"{at}. {title_of(job, each)}" for at, each in enumerate(requests, 1))
         raise BadInputError(f"there is no request {number} to {history.direction}, only {'; '.join(titles)}")
     return chosen
+
+
+def _is_foreign(job: Job, request: UndoRequest) -> bool:
+    return job.own_requests is not None and request.id not in job.own_requests
+
+
+def _hazards(job: Job, restore: RequestRestore) -> list[Hazard]:
+    if _is_foreign(job, restore.request):
+        return [hazard(job, "foreign_request", title=title_of(job, restore.request)), *restore.hazards]
+    return restore.hazards
 
 
 def _list(job: Job, history: History, page: int) -> str:
@@ -86,7 +103,8 @@ def _list(job: Job, history: History, page: int) -> str:
 def _forget(job: Job, history: History, request: UndoRequest) -> str:
     title = title_of(job, request)
     phrase = "forgets_items" if request.holds_items else "forgets"
-    job.approve(ApprovalQuestion("undo", job.phrase(phrase, title=title), contents_of(job, request)))
+    reason = Reason(job.phrase(phrase, title=title))
+    job.approve(ApprovalQuestion("forget", (reason,), contents_of(job, request)))
     with history.locked():
         release_chunks(job, request)
         history.of(request).drop(*request.steps)
@@ -98,7 +116,7 @@ def _preview(job: Job, restore: RequestRestore, page: int) -> str:
     with restore.locking_world():
         restore.check()
     lines = preview_of(job, restore)
-    if reasons := list(dict.fromkeys(each.text for each in restore.hazards)):
+    if reasons := list(dict.fromkeys(each.text for each in _hazards(job, restore))):
         lines.insert(0, job.phrase("will_ask", reasons=join_phrases(reasons, job.language)))
     return paginate(job, lines, page, job.phrase("preview", title=title_of(job, restore.request)))
 
@@ -108,9 +126,10 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
         restore.check()
         head = job.phrase(f"{history.direction}_asked", title=title_of(job, restore.request))
         detail = "\n".join([head, *preview_of(job, restore)])
-        return _Preview(restore.hazards, truncate(detail, _MAX_PREVIEW))
+        return _Preview(_hazards(job, restore), truncate(detail, _MAX_PREVIEW))
 
-    with approved_check(job, restore.locking_world, check, kind="undo"):
+    is_pressed = job.undo_target is not None  # a button says what it will change before it does
+    with approved_check(job, restore.locking_world, check, kind=history.direction, must_ask=is_pressed):
         result = restore.run()
     lines, advice = report_of(job, history.direction, restore.request, result), ""
     if number := history.number_of(restore.request):

@@ -9,9 +9,10 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
@@ -85,6 +86,9 @@ class History:
 
     def numbered(self, number: int) -> UndoRequest | None:
         return next(islice(self.requests(), number - 1, None), None)
+
+    def with_id(self, request_id: str) -> UndoRequest | None:
+        return next((each for each in self.requests() if each.id == request_id), None)
 
     def number_of(self, request: UndoRequest) -> int | None:
         """None if it is no longer there."""
@@ -205,13 +209,26 @@ class History:
         return os.listdir(self.folder)  # noqa: PTH208 (thousands of paths would cost more than the edit)
 
     def _read(self, name: str) -> UndoRequest:
-        path = self.folder / name
-        with suppress(json.JSONDecodeError, ValidationError, KeyError, TypeError, RecursionError):
-            fields = json.loads(decode_text(path.read_bytes(), path).text)
-            check_version(path, fields["format"], FORMAT)  # first, since a later one has another shape
-            if (request := UndoRequest.model_validate(fields)).id == name[10:42]:
-                return request
-        raise GymCraftError(f"{path} is damaged; move it away")
+        return _read_request(self.folder / name)
+
+
+def find_requests(history_folder: Path, direction: Direction, ids: Container[str]) -> list[UndoRequest]:
+    """Those of the requests that can be undone, or redone. A damaged one is left out."""
+    found = []
+    for path in (history_folder / direction).glob("*.json"):
+        if _FILE.fullmatch(path.name) and path.name[10:42] in ids:
+            with suppress(GymCraftError, OSError):
+                found.append(_read_request(path))
+    return [each for each in found if each.undoable_steps]
+
+
+def _read_request(path: Path) -> UndoRequest:
+    with suppress(json.JSONDecodeError, ValidationError, KeyError, TypeError, RecursionError):
+        fields = json.loads(decode_text(path.read_bytes(), path).text)
+        check_version(path, fields["format"], FORMAT)  # first, since a later one has another shape
+        if (request := UndoRequest.model_validate(fields)).id == path.name[10:42]:
+            return request
+    raise GymCraftError(f"{path} is damaged; move it away")
 
 
 def _requests_in(names: list[str]) -> list[str]:

@@ -32,14 +32,14 @@ def title_of(job: Job, request: UndoRequest) -> str:
     ways = {"game": request.player, "terminal": job.phrase("way_terminal"), "page": job.phrase("way_page")}
     words = request.words
     if not words or _TOOL_NAME.fullmatch(words):  # the tool was called directly, with no request text
-        words = next(iter(_changes(request)), words)
+        words = next(iter(request.changes), words)
     return job.phrase(
         "request_title", words=shorten_command(words), who=ways.get(request.way, request.way), when=when
     )
 
 
 def contents_of(job: Job, request: UndoRequest) -> str:
-    parts = [_join_first(job, _changes(request), _MAX_LISTED)]
+    parts = [_join_first(job, request.changes, _MAX_LISTED)]
     if count := sum(step.containers for step in request.steps if isinstance(step, BlockStep)):
         parts.append(job.phrase("held_containers", count=count))
     if request.is_remainder:
@@ -93,13 +93,6 @@ def report_of(job: Job, direction: Direction, request: UndoRequest, result: Rest
     for found, done in result.blocks:
         lines += _skipped_lines(job, found, done.not_back, "blocks")
     return lines
-
-
-def _changes(request: UndoRequest) -> list[str]:
-    names: list[str] = []
-    for step in request.undoable_steps:
-        names += [step.path] if isinstance(step, FileStep) else step.commands
-    return names
 
 
 def _skipped_lines(job: Job, found: BlockRestore, not_back: CellSet, tense: str) -> list[str]:

@@ -82,6 +82,14 @@ class UndoRequest(BaseModel):
         return [step for step in self.steps if not isinstance(step, IrreversibleStep)]
 
     @property
+    def changes(self) -> list[str]:
+        """Its block commands and the paths of its files."""
+        names: list[str] = []
+        for step in self.undoable_steps:
+            names += [step.path] if isinstance(step, FileStep) else step.commands
+        return list(dict.fromkeys(names))
+
+    @property
     def is_remainder(self) -> bool:
         """Whether it has already been undone as far as possible."""
         return all(isinstance(step, BlockStep) and step.is_remainder for step in self.undoable_steps)

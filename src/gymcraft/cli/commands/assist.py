@@ -31,6 +31,7 @@ def assist(
 ) -> None:
     """Open the assistant's page, and listen in the game's chat, until Ctrl-C."""
     from gymcraft.assistant.in_game.listener import Listener
+    from gymcraft.assistant.translations import language_of, phrase
     from gymcraft.web.assistant_page import assistant_page
 
     log_to_the_terminal()
@@ -44,7 +45,11 @@ def assist(
             listener and not (sandbox or assistant.game.is_lan) and not listener.inactive_reason("en")
         ):  # it has logged why not
             lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
-        url, _ = stack.enter_context(assistant_page(assistant, sandbox, player, port, listener))
+        is_world_elsewhere = not (server.are_given or sandbox)
+        if is_world_elsewhere:
+            lines.append(phrase("world_elsewhere", language_of("", assistant.settings)))
+        site = assistant_page(assistant, sandbox, player, port, listener, is_world_elsewhere)
+        url, _ = stack.enter_context(site)
         text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
         print(json.dumps({"url": url}) if as_json else escape_controls(text), flush=True)
         if not (no_browser or as_json):

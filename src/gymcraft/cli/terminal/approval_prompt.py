@@ -1,5 +1,7 @@
 """Approval prompts and Ctrl-C handling in the terminal."""
 
+import math
+import shutil
 import signal
 import sys
 import threading
@@ -7,6 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from rich.cells import cell_len
+
+from gymcraft.assistant.approval_text import marked_detail, warnings_of
 from gymcraft.assistant.assistant import ApprovalAnswer, Decide
 from gymcraft.assistant.chat_keywords import keyword_of
 from gymcraft.assistant.job import ApprovalQuestion
@@ -43,10 +48,18 @@ def _on_ctrl_c(handler: Any) -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
+def _fits_screen(text: str) -> bool:
+    """Leaves room for the prompt."""
+    columns, rows = shutil.get_terminal_size()
+    return sum(math.ceil(cell_len(line) / columns) for line in text.split("\n")) <= rows - 2
+
+
 def _ask(question: ApprovalQuestion, stop: threading.Event) -> ApprovalAnswer:
     language, always = question.language, ", ".join(question.unknown)
-    heading = phrase("question", language, reason=question.reason)
-    print(escape_controls(f"\n{heading}\n{question.detail}"), file=sys.stderr)
+    warnings = warnings_of(question)  # they come last, since a long text scrolls its start away
+    print(escape_controls(f"\n{marked_detail(question)}\n\n{warnings}"), file=sys.stderr)
+    if not _fits_screen(warnings):
+        print(phrase("scroll_to_warnings", language), file=sys.stderr)
     prompt = phrase("go_ahead_or_allow" if always else "go_ahead", language, names=always)
     try:
         with _on_ctrl_c(signal.default_int_handler):

@@ -1,16 +1,21 @@
-// The card that shows exactly what waits for approval.
+// The card that shows exactly what waits for approval. Approve works only once every warning has been in sight.
 
 import { el } from "./dom.js";
 import { api } from "./link.js";
 import { beep } from "./sounds.js";
 import { onState } from "./state.js";
+import { steadiness } from "./steady.js";
 import { notice } from "./toasts.js";
-import { addWords, labelled, words } from "./words.js";
+import { addWords, labelled, t, words } from "./words.js";
 
 addWords({
   "approval.commands": ["Run these commands?", "要执行这些命令吗？"],
   "approval.file": ["Change this file?", "要修改这个文件吗？"],
-  "approval.undo": ["Go ahead with this?", "要继续吗？"],
+  "approval.undo": ["Undo this request?", "要撤销这个请求吗？"],
+  "approval.redo": ["Redo this request?", "要重做这个请求吗？"],
+  "approval.forget": ["Give up the undo of this request?", "要放弃撤销这个请求吗？"],
+  "approval.folded": ["{count} lines with no warning", "{count} 行没有警告"],
+  "approval.unseen": ["Read on before you approve ({count} more) ▾", "批准前请看完（还有 {count} 项）▾"],
   "approval.yes": ["Approve", "批准"],
   "approval.no": ["Deny", "拒绝"],
   "approval.always": ["Always allow {names}", "始终允许 {names}"],
@@ -22,7 +27,8 @@ addWords({
 // What could hide or reorder a part of what is approved.
 const UNSEEN = /(?![\t\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
 const MARKS = { "+": "added", "-": "removed", "@": "place" };
-const SLIP = 500; // milliseconds in which a click was meant for what was there before
+const MOST_UNFOLDED = 4; // lines in a row that no warning is about
+const TICK = 100; // milliseconds
 
 export const approval = el("section", { id: "approval", class: "panel", role: "alert", hidden: true });
 
@@ -37,45 +43,124 @@ onState(({ question, settings }, before) => {
   if (question && before.settings && settings.page.sound) beep([440, 554]);
 });
 
-function card({ id, kind, reason, detail, unknown, deadline }) {
-  const left = el("span", { class: "left", "aria-hidden": "true" });
-  const count = () =>
-    left.replaceChildren(
-      words("approval.left", { seconds: Math.max(0, Math.ceil(deadline - Date.now() / 1000)) }),
-    );
-  count();
-  clock = setInterval(count, 1000);
+function card(question) {
+  const { id, kind, reasons, unknown, deadline } = question;
 
   function button(verdict, look) {
     const onclick = () => api("answer", { question: id, verdict }).catch((error) => notice(error.message));
     const label = words(`approval.${verdict}`, { names: visible(unknown.join(", ")) });
-    const element = el("button", { class: `button ${look}`, disabled: verdict !== "no", onclick }, label);
-    setTimeout(() => (element.disabled = false), SLIP);
-    return element;
+    return el("button", { class: `button ${look}`, disabled: verdict !== "no", onclick }, label);
   }
 
-  const lines = visible(detail.trimEnd())
-    .split("\n")
-    .map((line) => el("span", { class: kind === "file" && MARKS[line[0]] }, line, "\n"));
+  const approving = [button("yes", "good"), unknown.length > 0 && button("always", "")].filter(Boolean);
+  const answers = el("div", { class: "answers" }, approving, button("no", "bad"));
+  const warnings = reasons.length > 0 && el("ul", { class: "reasons" }, reasons.map(warning));
+  const body = el("div", { class: "body", tabindex: 0, role: "region" }, warnings, detail(question));
+  const reading = new Reading(body);
+  const left = el("span", { class: "left", "aria-hidden": "true" });
+  const readOn = el("button", { class: "read-on", hidden: true, onclick: () => reading.goOn() });
+  const isSteady = steadiness(answers);
+
+  function tick() {
+    show(left, "approval.left", { seconds: Math.max(0, Math.ceil(deadline - Date.now() / 1000)) });
+    const count = reading.countUnseen();
+    if (!count && document.activeElement === readOn) body.focus();
+    readOn.hidden = !count;
+    show(readOn, "approval.unseen", { count });
+    const isReady = isSteady() && !count;
+    for (const each of approving) each.disabled = !isReady;
+  }
+  clock = setInterval(tick, TICK);
+
   return [
     el("h2", {}, words(`approval.${kind}`), left),
-    el(
-      "p",
-      { class: "reason" },
-      visible(reason)
-        .split("`")
-        .map((part, at) => (at % 2 ? el("code", {}, part) : part)),
-    ),
-    labelled(el("pre", { tabindex: 0, role: "region" }, lines), "aria-label", "approval.detail"),
-    el(
-      "div",
-      { class: "answers" },
-      button("yes", "good"),
-      unknown.length > 0 && button("always", ""),
-      button("no", "bad"),
-    ),
+    labelled(body, "aria-label", "approval.detail"),
+    readOn,
+    answers,
     el("p", { class: "how" }, words("approval.open")),
   ];
+}
+
+function show(element, key, values) {
+  if (element.textContent !== t(key, values)) element.textContent = t(key, values);
+}
+
+/** `lines` are commands that the detail does not have, such as those in a function. */
+function warning({ text, lines }) {
+  const parts = visible(text).split("`");
+  const quoted = (line) => parts.includes(visible(line));
+  return el(
+    "li",
+    { class: "must-see" },
+    parts.map((part, at) => (at % 2 ? el("code", {}, part) : part)),
+    lines.filter((line) => !quoted(line)).map((line) => el("span", { class: "harmful" }, visible(line))),
+  );
+}
+
+/** Where some lines are harmful, long runs of the others are folded. */
+function detail({ kind, lines, harmful }) {
+  const isPreview = kind !== "commands" && kind !== "file";
+  const parts = [];
+  let run = [];
+
+  function endRun() {
+    if (!harmful.length || run.length <= MOST_UNFOLDED) parts.push(...run);
+    else {
+      const summary = el("summary", {}, words("approval.folded", { count: run.length - 1 }));
+      parts.push(run[0], el("details", {}, summary, run.slice(1)));
+    }
+    run = [];
+  }
+
+  const marked = new Set(harmful);
+  lines.forEach((line, at) => {
+    const look = marked.has(at) ? "harmful must-see" : isPreview ? "must-see" : kind === "file" && MARKS[line[0]];
+    const element = el("span", { class: look }, visible(line), "\n");
+    if (marked.has(at)) {
+      endRun();
+      parts.push(element);
+    } else run.push(element);
+  });
+  endRun();
+  return el("pre", {}, parts);
+}
+
+/** Knows how far down a scrolling box has been in sight without a gap. */
+class Reading {
+  #box;
+  #reached = 0; // pixels from the top of its content
+  #width;
+
+  constructor(box) {
+    this.#box = box;
+    box.addEventListener("scroll", () => this.#look());
+  }
+
+  /** Of the parts with the class must-see. */
+  countUnseen() {
+    this.#look();
+    const top = this.#box.getBoundingClientRect().top - this.#box.scrollTop;
+    const unseen = [...this.#box.querySelectorAll(".must-see")].filter(
+      (each) => each.getBoundingClientRect().bottom - top > this.#reached + 2,
+    );
+    if (unseen.length) return unseen.length;
+    this.#reached = Infinity; // for good, even if a fold is opened
+    return 0;
+  }
+
+  goOn() {
+    this.#box.scrollTop = this.#reached - Math.min(24, this.#box.clientHeight / 4);
+    this.#box.scrollIntoView({ block: "nearest" });
+  }
+
+  #look() {
+    const { top, bottom, width } = this.#box.getBoundingClientRect();
+    if (width !== this.#width && this.#reached < Infinity) this.#reached = 0; // the lines wrap anew
+    this.#width = width;
+    const from = this.#box.scrollTop + Math.max(0, -top);
+    const to = this.#box.scrollTop + Math.min(bottom, innerHeight) - top;
+    if (from <= this.#reached + 2) this.#reached = Math.max(this.#reached, to);
+  }
 }
 
 function visible(text) {

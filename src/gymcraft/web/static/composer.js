@@ -13,7 +13,6 @@ addWords({
   "composer.message": ["Message", "消息"],
   "composer.send": ["Send", "发送"],
   "composer.stop": ["Stop", "停止"],
-  "composer.undo": ["Undo", "撤销"],
   "composer.new": ["New", "新对话"],
   "composer.earlier": ["Earlier", "历史"],
   "composer.waiting": ["Next: {text}", "排队中：{text}"],
@@ -47,7 +46,6 @@ const send = labelled(
 );
 const stop = action("stop", "stop", () => api("stop"));
 const forIdleTimes = [
-  action("undo", "undo", (event) => api("ask", { text: event.currentTarget.lastChild.data })),
   action("plus", "new", () => api("open")),
   action("list", "earlier", openConversations),
 ];
@@ -119,20 +117,27 @@ function recall(step) {
 }
 
 function action(picture, name, run) {
-  function onclick(event) {
+  function onclick() {
     input.focus();
-    run(event).catch((error) => notice(error.message));
+    run().catch((error) => notice(error.message));
   }
   return el("button", { class: "button", onclick }, icon(picture), words(`composer.${name}`));
 }
 
+/** It says 0% and 100% only if they are exact. */
+function percent(part, whole) {
+  if (part === null) return "–";
+  const rounded = Math.round((100 * part) / whole);
+  return `${part > 0 && part < whole ? Math.min(Math.max(rounded, 1), 99) : rounded}%`;
+}
+
 onState(() => {
-  if (document.activeElement === stop && !state.is_busy) input.focus();
-  stop.hidden = !state.is_busy;
-  for (const button of forIdleTimes) button.hidden = state.is_busy;
+  if ((state.is_busy ? forIdleTimes : [stop]).includes(document.activeElement)) input.focus();
+  // Each button keeps its place, so that a late click on one cannot land on another.
+  stop.disabled = !state.is_busy;
+  for (const button of forIdleTimes) button.disabled = state.is_busy;
   waiting.replaceChildren(...state.waiting.map((text) => el("p", {}, words("composer.waiting", { text }))));
   const { total, context, hit_rate: rate, is_estimate: isEstimate } = state.tokens;
-  const percent = (part, whole) => (part === null ? "–" : `${Math.round((100 * part) / whole)}%`);
   const fill = percent(context, state.settings.model.context_tokens);
   const known = isEstimate ? "composer.estimated" : "composer.counted";
   tokens.replaceChildren(

@@ -3,6 +3,7 @@
 import { el } from "./dom.js";
 import { pictureUrl } from "./link.js";
 import { build, markdown } from "./markdown.js";
+import { undoRow } from "./undo.js";
 import { addWords, translated, words } from "./words.js";
 
 addWords({
@@ -19,6 +20,14 @@ addWords({
     "这段对话较早的一半已不再发给模型。",
   ],
   "turn.stopped": ["Stopped.", "已停止。"],
+  "turn.interrupted": [
+    "GymCraft ended in the middle of this request. Part of it may have been done.",
+    "这个请求进行到一半时 GymCraft 退出了，可能只完成了一部分。",
+  ],
+  "turn.damaged": [
+    "Line {number} of this conversation's file is damaged, and is left out here.",
+    "对话文件的第 {number} 行已损坏，这里略过了它。",
+  ],
   "turn.rounds": [
     "That took all the rounds of tools. Ask to go on if you want more.",
     "工具调用轮数已用完，需要的话可以让它继续。",
@@ -45,7 +54,8 @@ export class Turn {
   add(entry) {
     const wasOpen = this.#draft?.thought?.open;
     this.dropDraft();
-    if (entry.kind === "asked") this.#put(el("p", { class: "asked" }, entry.text));
+    if (entry.kind === "asked") this.#ask(entry);
+    else if (entry.kind === "damaged") this.#put(el("p", { class: "remark" }, words("turn.damaged", entry)));
     else if (entry.kind === "replied") this.#reply(entry, wasOpen);
     else if (entry.kind === "returned") this.#result(entry);
     else if (entry.kind === "trimmed") this.#put(el("p", { class: "remark" }, words("turn.trimmed")));
@@ -81,6 +91,11 @@ export class Turn {
   #put(part) {
     this.working.before(part);
     return part;
+  }
+
+  #ask({ text, id }) {
+    this.#put(el("p", { class: "asked" }, text));
+    if (id) this.element.append(undoRow(id));
   }
 
   #reply({ blocks, reasoning, calls }, isThoughtOpen) {
@@ -142,6 +157,7 @@ export class Turn {
     else if (how !== "done" && (how !== "failed" || problem))
       this.#put(el("p", { class: `remark ${how}` }, words(`turn.${how}`, { problem })));
     this.working.hidden = true;
+    for (const step of this.#calls.values()) step.classList.remove("running"); // its result's line is damaged
   }
 }
 
