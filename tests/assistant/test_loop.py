@@ -13,7 +13,7 @@ from support.chat_server import KEY, chat_server, in_turn
 from support.services import Answer
 
 from gymcraft.assistant.conversations.conversation import Conversation
-from gymcraft.assistant.conversations.entries import Replied, Returned, Trimmed
+from gymcraft.assistant.conversations.entries import Asked, Damaged, Replied, Returned, Trimmed
 from gymcraft.assistant.translations import describe_tokens
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import GymCraftError
@@ -178,7 +178,8 @@ def test_a_conversation_survives_a_restart_and_a_crash_in_mid_call(box):
         with assistant_on(box, model) as assistant:
             ask(assistant, "anew")
             assert len(model.requests[-1]["messages"]) == 2
-            assert assistant.conversation_store("terminal").titles() == {"2": "anew", "1": "你好"}
+            summaries = assistant.conversation_store("terminal").summaries()
+            assert {number: each.title for number, each in summaries.items()} == {"2": "anew", "1": "你好"}
 
 
 def test_two_programs_take_turns_in_one_conversation(box):
@@ -200,14 +201,43 @@ def test_the_sample_conversation_opens(tmp_path, encoding):
     assert conversation.tokens.total == 321 and isinstance(conversation.entries[1], Replied)
 
 
-@pytest.mark.parametrize(
-    ("line", "told"), [('{"format": 3}', "newer GymCraft"), ("oops", "line 11 .* damaged")]
-)
-def test_a_newer_or_damaged_conversation_is_refused_by_name(tmp_path, line, told):
+def test_a_newer_conversation_is_refused_by_name(tmp_path):
     with Path(shutil.copy(SAMPLE, tmp_path / "1.jsonl")).open("a", encoding="utf-8") as file:
-        file.write(line + "\n")
-    with pytest.raises(GymCraftError, match=told):
+        file.write('{"format": 4}\n')
+    with pytest.raises(GymCraftError, match="newer GymCraft"):
         Conversation(tmp_path / "1.jsonl")
+
+
+@pytest.mark.parametrize(
+    "damage", [b"oops", b"\0\xff\0", b'{"kind": "replied", "message": {"tool_calls": [1]}}']
+)
+def test_a_damaged_line_loses_only_itself_wherever_it_is(box, damage):
+    with chat_server(obliging, "deepseek") as model, assistant_on(box, model) as assistant:
+        for text in "run seed", "你好":
+            ask(assistant, text)
+        store = assistant.conversation_store("terminal")
+        path, whole = store.current.path, store.current.entries
+        lines = path.read_bytes().splitlines()
+        for at in range(len(lines)):
+            path.write_bytes(b"\n".join([*lines[:at], damage, *lines[at + 1 :], b""]))
+            kept = [each for each in store.reopen("1").entries if not isinstance(each, Damaged)]
+            assert kept == [each for number, each in enumerate(whole, 1) if number != at]
+            assert ask(assistant, "and?").how == "done" and damage in path.read_bytes().splitlines()
+            messages = model.requests[-1]["messages"]
+            calls = [call["id"] for each in messages for call in each.get("tool_calls", ())]
+            assert calls == [each["tool_call_id"] for each in messages if each["role"] == "tool"]
+            assert messages[1]["role"] == "user"
+
+
+def test_the_sample_conversation_with_ids_opens_and_a_running_turn_is_not_ended(tmp_path):
+    path = Path(shutil.copy(SAMPLE.with_name("conversation-v3.jsonl"), tmp_path / "1.jsonl"))
+    conversation = Conversation(path)
+    assert conversation.requests()["5f0c1d7e9a3b4c62b8e1f4a7d2c90b36"] == "hello"
+    assert conversation.entries[-1].how == "interrupted"
+    with conversation.turn():
+        conversation.add(Asked("still running"))
+        (other := Conversation(path)).recover()
+        assert other.entries[-1] == Asked("still running")
 
 
 def test_the_audit_log_says_who_asked_and_what_ran_and_no_file_has_the_key(box, home):

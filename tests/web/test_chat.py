@@ -38,7 +38,7 @@ def asks(page, text, then):
     say(page, text)
     expect(page.locator(".asked").last).to_have_text(text)
     expect(reply(page)).to_contain_text(then)
-    expect(button(page, "Undo")).to_be_visible()
+    expect(button(page, "New")).to_be_enabled()
 
 
 def tab_to(page, target):
@@ -97,7 +97,7 @@ def test_no_toast_or_sound_follows_a_job_that_was_not_done(site, page, ending):
     if ending == "denial":
         button(page, "Deny").click()
     expect(reply(page)).to_have_text("All done!")
-    expect(button(page, "Undo")).to_be_visible()
+    expect(button(page, "New")).to_be_enabled()
     assert not page.locator(".toast.done").count()
     assert page.evaluate("tones") <= (2 if ending in ("denial", "timeout") else 0)  # a card plays two
     page.reload()
@@ -141,6 +141,8 @@ def test_a_files_diff_is_shown_and_undo_takes_it_back(site, page):
     expect(reply(page)).to_have_text("Done.")
     assert "speed = 2" in config.read_text("utf-8")
     button(page, "Undo").click()
+    expect(page.locator("#approval")).to_contain_text("Restore config/a.toml")
+    button(page, "Approve").click()
     expect(reply(page)).to_contain_text("Undid")
     assert "speed = 1" in config.read_text("utf-8")
 
@@ -183,7 +185,7 @@ def test_a_reload_or_a_dropped_link_in_mid_answer_loses_nothing(site, new_page):
     gates[0].set()
     expect(reply(page)).to_have_text("Onetwo three")
     gates[1].set()
-    expect(button(page, "Undo")).to_be_visible()
+    expect(button(page, "New")).to_be_enabled()
     expect(page.locator(".markdown")).to_have_text(["Onetwo three four"])
     assert len(links) == 3 and len(site.model.requests) == 1
 
@@ -229,7 +231,7 @@ def test_earlier_conversations_and_their_first_messages_are_reached_by_keyboard(
     expect(page.locator(".turn")).to_have_count(0)
     tab_to(page, button(page, "Earlier"))
     page.keyboard.press("Enter")
-    expect(button(page, "request 0")).to_be_focused()
+    expect(page.locator(".conversation .open")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator(".asked").last).to_have_text("request 24")
     expect(page.locator(".asked").last).to_be_in_viewport()
@@ -246,6 +248,9 @@ def test_on_a_real_server_one_chooses_the_player(site, new_page):
     until(lambda: site.window.state()["player"])
     asks(page, "run give @s apple", then="Gave")
     assert (count(site.box, "Alex", "apple"), count(site.box, "Steve", "apple")) == (1, 0)
+    for given, chosen in ("", "Alex"), ("Steve", "Steve"):  # after a restart, unless --player says otherwise
+        with assistant_page(site.assistant, player=given, port=0) as (url, _):
+            expect(new_page(url).locator("#player")).to_have_value(chosen)
     site.box.close()
     page.reload()
     expect(page.locator(".trouble:visible")).to_contain_text("RCON")
@@ -266,9 +271,14 @@ def test_the_page_says_while_another_assistant_has_the_chat(site, new_page):
 
 
 def test_a_failure_is_told(site, page):
+    site.assistant.file.change({"model.retries": 0})
+    site.model.script = in_turn(Answer("Once upon a time " * 20, ending="cut"))
+    asks(page, "a story", then="Once upon")
+    expect(page.locator(".remark.failed")).to_be_visible()
+    expect(reply(page)).to_contain_text("Once upon")
     site.model.script = in_turn((402, {"error": {"message": "Insufficient Balance"}}))
     say(page, "hello")
-    expect(page.locator(".remark.failed")).to_contain_text("Top it up")
+    expect(page.locator(".remark.failed").last).to_contain_text("Top it up")
     say_too_much = "x" * 20_001
     page.locator("#message").fill(say_too_much)
     page.keyboard.press("Enter")
@@ -279,7 +289,7 @@ def test_a_failure_is_told(site, page):
 def test_the_language_follows_the_browser_unless_it_is_set(site, new_page):
     page = new_page(site.url, locale="zh-CN")
     say(page, "run op Alex")
-    expect(page.locator("#approval .reason")).to_have_text(re.compile("[\u4e00-\u9fff]"))
+    expect(page.locator("#approval .reasons")).to_have_text(re.compile("[\u4e00-\u9fff]"))
     button(page, "拒绝").click()
     button(page, "设置").click()
     page.get_by_role("tab", name="界面").click()

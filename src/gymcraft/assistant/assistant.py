@@ -110,7 +110,7 @@ class Assistant:
         return ending
 
     def undo(self, job: Job, conversation: Conversation, watch: EntryListener = lambda _: None) -> Ended:
-        """Undoes the job's target or the last request without the model, and records that in the conversation."""
+        """Undoes the job's target, or else the last request, without the model. It is recorded as a turn."""
         with conversation.turn():
             job, target = _within(conversation, job), job.undo_target
             result = self.call(job, "undo", {"action": target.direction} if target else {})

@@ -60,8 +60,12 @@ class ApprovalQuestion(NamedTuple):
 
     def is_harmful(self, line: str) -> bool:
         """Whether a reason is about this line of the detail."""
-        command = line.removeprefix("+").strip() if self.kind == "file" else line
+        command = self.command_in(line)
         return any(command in each.lines for each in self.reasons)
+
+    def command_in(self, line: str) -> str:
+        """A line of the detail, without a diff's mark."""
+        return line.removeprefix("+").strip() if self.kind == "file" else line
 
 
 @dataclass

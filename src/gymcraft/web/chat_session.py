@@ -56,8 +56,9 @@ class _PendingApproval:
     def card(self) -> Json:
         question = self.question
         lines = question.detail.replace("\r\n", "\n").rstrip().split("\n")
+        shown = set(map(question.command_in, lines))
         reasons = [
-            {"text": each.text, "lines": [line for line in each.lines if line not in question.detail]}
+            {"text": each.text, "lines": [line for line in each.lines if line not in shown]}
             for each in question.reasons
         ]
         return {

@@ -94,7 +94,7 @@ class Conversation:
         return {each.id: each.text for each in self.entries if isinstance(each, Asked) and each.id}
 
     def recover(self) -> None:
-        """Ends a turn that a crash left open. One that another process is running holds the lock, and stays."""
+        """Ends a turn that a crash left open. One that another process is running stays open."""
         if self._has_open_turn():
             with contextlib.suppress(GymCraftError), self.turn():
                 pass

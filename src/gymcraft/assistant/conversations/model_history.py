@@ -25,8 +25,10 @@ _LOST = "(This message was lost.)"
 
 
 def shown_entries(conversation: Conversation) -> list[ConversationEntry]:
-    """What the model is still shown. Services refuse a call without its result, and a result without its call,
-    so the gaps that damaged lines leave are closed."""
+    """What the model is still shown, with the gaps that damaged lines leave closed.
+
+    Services refuse a call without its result, and a result without its call.
+    """
     shown: list[ConversationEntry] = []
     waiting: list[str] = []  # the ids of calls
     for entry in conversation.entries[conversation.start :]:

@@ -17,7 +17,7 @@ from gymcraft.assistant.translations import join_phrases
 from gymcraft.assistant.undo.block_restore import BlockRestore
 from gymcraft.assistant.undo.history import Direction
 from gymcraft.assistant.undo.request_restore import RequestRestore, RestoreResult
-from gymcraft.assistant.undo.steps import BlockStep, FileStep, IrreversibleStep, UndoRequest, shorten_command
+from gymcraft.assistant.undo.steps import BlockStep, IrreversibleStep, UndoRequest, shorten_command
 from gymcraft.remote.blocks.block_map import UNKNOWN
 from gymcraft.remote.blocks.cells import CellSet
 from gymcraft.rules.ids import short
