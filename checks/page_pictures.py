@@ -22,6 +22,7 @@ from gymcraft.assistant.models import ModelFlags
 
 VILLAGE = "execute rotated ~ 0 positioned ^-7 ^ ^22 run place structure minecraft:village_plains"
 GEAR = "diamond_sword", "diamond_pickaxe", "bread 16", "torch 32", "diamond 64"
+FLOOR = [f"setblock {x} 84 {z} stone" for x in range(8) for z in range(7)]
 LOOKS = {"wide": (1280, 720, "en-US"), "narrow": (390, 760, "en-US")}
 LOOKS |= {"wide-zh": (1280, 720, "zh-CN"), "narrow-zh": (390, 760, "zh-CN")}
 MENUS = {  # what goes into their slots
@@ -45,11 +46,12 @@ ANSWERS = {
     "Make ores twice as common": [calling("write_mod_config", path="ores.toml", key="veins", value=8), "No."],
     "Tell me a story": [Answer("Once upon a time, a creeper stood very still. " * 6, ending="stall")],
     "Hello": [(402, {"error": {"message": "Insufficient Balance"}})],
+    "Lay a floor": [running(*FLOOR, "op Alex", "kill @e"), "I left it."],
 }
 
 
 def tour(site, page, shoot) -> None:
-    village, recipe, mobs, ores, story, hello = ANSWERS
+    village, recipe, mobs, ores, story, hello, floor = ANSWERS
     expect(page.locator("dialog[open]")).to_be_visible()
     for tab in page.get_by_role("tab").all():
         tab.click()
@@ -66,10 +68,15 @@ def tour(site, page, shoot) -> None:
     page.locator(".trail > summary").click()
     page.mouse.move(0, 0)
     shoot("done")
+    page.locator(".for-undo").click()
+    expect(page.locator("#approval .good")).to_be_enabled()
+    shoot("undo")
+    page.locator("#approval .bad").click()
+    expect(page.locator("#approval")).to_be_hidden()
     say(page, recipe)
     expect(page.locator("table")).to_be_visible()
     shoot("markdown")
-    for name, request in ("commands", mobs), ("diff", ores):
+    for name, request in ("commands", mobs), ("diff", ores), ("warnings", floor):
         say(page, request)
         expect(page.locator("#approval")).to_be_visible()
         shoot(name)
@@ -88,6 +95,8 @@ def tour(site, page, shoot) -> None:
     shoot("failed")
     page.locator(".actions .button").last.click()
     shoot("conversations")
+    page.locator(".conversation .delete").first.click()
+    shoot("delete")
     page.keyboard.press("Escape")
 
 

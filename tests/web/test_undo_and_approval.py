@@ -28,7 +28,7 @@ def centre_of(locator):
 
 
 def standing(site):
-    return [x for x in (1, 2, 3) if site.box.run(f"execute if block {x} 85 0 stone").ok]
+    return [x for x in (1, 2, 3) if site.box.run(f"execute if block {x}0 85 0 stone").ok]
 
 
 def verdicts(site):
@@ -43,9 +43,9 @@ def test_undo_and_redo_belong_to_their_request_and_say_what_will_change(site, ne
         page.locator(".turn").nth(0),
         page.locator(".turn").nth(1),
     )
-    say(page, "run setblock 1 85 0 stone")
+    say(page, "run setblock 10 85 0 stone")
     expect(button(first, "Undo")).to_be_enabled()
-    site.model.script = in_turn(running("setblock 2 85 0 stone"), Trickle(["Built", gate.wait, "."]))
+    site.model.script = in_turn(running("setblock 20 85 0 stone"), Trickle(["Built", gate.wait, "."]))
     say(page, "one more")
     expect(second).to_contain_text("Built")
     stop = centre_of(button(page, "Stop"))
@@ -54,10 +54,10 @@ def test_undo_and_redo_belong_to_their_request_and_say_what_will_change(site, ne
     page.mouse.dblclick(*stop)  # too late
     assert centre_of(button(page, "Stop")) == stop
     site.model.script = obliging
-    ask(site.assistant, "run setblock 3 85 0 stone")  # the newest request is now the terminal's
+    ask(site.assistant, "run setblock 30 85 0 stone")  # the newest request is now the terminal's
 
     button(first, "Undo").dblclick()
-    expect(card).to_contain_text(re.compile('Undo "run setblock 1 85 0 stone".*Put back 1 block', re.DOTALL))
+    expect(card).to_contain_text(re.compile('Undo "run setblock 10 85 0 stone".*Put back 1 block', re.DOTALL))
     button(page, "Deny").click()
     expect(button(first, "Undo")).to_be_enabled()
     assert standing(site) == [1, 2, 3] and page.locator(".turn").count() == 2
@@ -76,9 +76,9 @@ def test_undo_and_redo_belong_to_their_request_and_say_what_will_change(site, ne
 
 def test_a_typed_undo_keeps_to_the_conversation_or_asks(site, new_page):
     page = new_page(site.url)
-    say(page, "run setblock 1 85 0 stone")
+    say(page, "run setblock 10 85 0 stone")
     expect(button(page, "Undo")).to_be_visible()
-    ask(site.assistant, "run setblock 2 85 0 stone")
+    ask(site.assistant, "run setblock 20 85 0 stone")
     say(page, "undo")
     expect(button(page, "Redo")).to_be_visible()
     assert standing(site) == [2]

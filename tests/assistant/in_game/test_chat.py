@@ -222,6 +222,19 @@ def test_a_question_whose_start_would_scroll_away_is_not_asked(game):
     assert "too long to show" in game.steve.sees("")
 
 
+def test_the_warnings_come_after_a_long_list_of_commands(game):
+    hidden = f"execute as @a at @s {'positioned ~ ~1 ~ ' * 3}run op Alex"
+    game.model.script = in_turn(running(hidden, *["seed"] * 56, "kill @e"), "No.")
+    game.steve.says("@ai go", then="Within")
+    rows = "\n".join(game.steve.shown()).split("\n")
+    in_sight = "\n".join(rows[-12:])
+    assert hidden in in_sight and "- `kill @e`" in in_sight and "! kill @e" in in_sight
+    game.steve.says("@ai no", then="No.")
+    game.model.script = in_turn(running(*(f"op Player{number}" for number in range(20))), "No.")
+    game.steve.says("@ai go", then="Scroll up")
+    assert "- `op Player19`" in "".join(game.steve.shown())
+
+
 def test_a_code_is_taken_as_a_chinese_keyboard_types_it(box, game, witness):
     code = code_for(game.steve, "@ai run kill @e[type=pig]")
     game.steve.says(f"@ai 同意：{''.join(chr(ord(each) + 0xFEE0) for each in code)}。", then="Killed")

@@ -114,7 +114,11 @@ function detail({ kind, lines, harmful }) {
 
   const marked = new Set(harmful);
   lines.forEach((line, at) => {
-    const look = marked.has(at) ? "harmful must-see" : isPreview ? "must-see" : kind === "file" && MARKS[line[0]];
+    const look = marked.has(at)
+      ? "harmful must-see"
+      : isPreview
+        ? "must-see"
+        : kind === "file" && MARKS[line[0]];
     const element = el("span", { class: look }, visible(line), "\n");
     if (marked.has(at)) {
       endRun();

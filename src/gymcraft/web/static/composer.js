@@ -45,10 +45,7 @@ const send = labelled(
   "composer.send",
 );
 const stop = action("stop", "stop", () => api("stop"));
-const forIdleTimes = [
-  action("plus", "new", () => api("open")),
-  action("list", "earlier", openConversations),
-];
+const forIdleTimes = [action("plus", "new", () => api("open")), action("list", "earlier", openConversations)];
 const waiting = el("div", { class: "waiting" });
 const tokens = el("p", { id: "tokens" });
 stop.classList.add("bad");

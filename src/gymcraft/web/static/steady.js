@@ -16,7 +16,8 @@ export function steadiness(element) {
   return () => {
     const { x, y, width, height } = element.getBoundingClientRect();
     const now = [x, y, width, height].map(Math.round).join();
-    if (now !== place || !width || document.hidden) [place, since, isSteady] = [now, performance.now(), false];
+    if (now !== place || !width || document.hidden)
+      [place, since, isSteady] = [now, performance.now(), false];
     isSteady ||= performance.now() - Math.max(since, lastPress) >= STEADY;
     return isSteady;
   };
