@@ -233,7 +233,7 @@ def test_the_sample_conversation_with_ids_opens_and_a_running_turn_is_not_ended(
     path = Path(shutil.copy(SAMPLE.with_name("conversation-v3.jsonl"), tmp_path / "1.jsonl"))
     conversation = Conversation(path)
     assert conversation.requests()["5f0c1d7e9a3b4c62b8e1f4a7d2c90b36"] == "hello"
-    assert conversation.entries[-1].how == "interrupted"
+    assert conversation.entries[6].how == "interrupted" and "zh" in conversation.entries[8].for_page
     with conversation.turn():
         conversation.add(Asked("still running"))
         (other := Conversation(path)).recover()

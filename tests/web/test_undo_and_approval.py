@@ -66,6 +66,8 @@ def test_undo_and_redo_belong_to_their_request_and_say_what_will_change(site, ne
     button(page, "Approve").click()
     expect(first.locator(".undo")).to_contain_text("Undone")
     assert standing(site) == [2, 3]
+    expect(page.locator(".report")).to_contain_text("Undid")
+    expect(new_page(site.url, locale="zh-CN").locator(".report")).to_contain_text("已撤销")
     page.reload()
     button(first, "Redo").click()
     expect(card.locator("h2")).to_contain_text("Redo this request?")

@@ -63,7 +63,7 @@ class RequestLoop:
     def record(self, result: ToolResult) -> Ended:
         """Records a request that needed no model, such as undo, so that the model sees it later."""
         self._add(Asked(self._job.request, self._job.id, time.time()))
-        self._add(Replied({"role": "assistant", "content": result.text}))
+        self._add(Replied({"role": "assistant", "content": result.text}, for_page=for_page(result.text)))
         self._add(ending := Ended("done" if result.ok else "failed"))
         return ending
 

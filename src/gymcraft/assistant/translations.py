@@ -88,6 +88,10 @@ def join_lines(lines: Iterable[str]) -> Phrase:
     return with_page("\n", for_page("\n")).join(lines)
 
 
+def join_words(words: Iterable[str]) -> Phrase:
+    return with_page(" ", for_page(" ")).join(words)
+
+
 def join_phrases(parts: Iterable[str], language: str, left_out: int = 0) -> Phrase:
     more = [phrase("more", language, count=left_out)] if left_out > 0 else []
     return phrase("semicolon", language).join([*parts, *more])

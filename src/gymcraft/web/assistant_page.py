@@ -84,8 +84,12 @@ def _chat_routes(session: ChatSession) -> APIRouter:
         session.answer(question, verdict)
 
     @router.post("/api/undo")
-    def undo(request: TextBody, direction: Annotated[Literal["undo", "redo"], Body()]) -> None:
-        session.undo(UndoTarget(direction, request))
+    def undo(
+        request: TextBody,
+        direction: Annotated[Literal["undo", "redo"], Body()],
+        language: PageLanguage = None,
+    ) -> None:
+        session.undo(UndoTarget(direction, request), language)
 
     @router.post("/api/earlier")
     def earlier(end: Annotated[int, Body(embed=True, ge=0)]) -> Json:

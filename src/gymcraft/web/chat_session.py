@@ -1,6 +1,5 @@
 """The state of the owner's chat. It is kept on the server, so it survives a reload and all tabs agree."""
 
-import functools
 import logging
 import threading
 import time
@@ -29,6 +28,7 @@ from gymcraft.assistant.undo.steps import shorten_command
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.types import Json
+from gymcraft.web.approval_card import approval_card
 from gymcraft.web.change_notifier import ChangeNotifier
 from gymcraft.web.chosen_player import save_player
 from gymcraft.web.undo_buttons import undo_buttons
@@ -47,29 +47,10 @@ class StreamingReply:
 
 @dataclass
 class _PendingApproval:
-    question: ApprovalQuestion
+    card: Json
     deadline: float
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # so that a late click approves nothing else
     verdict: ApprovalAnswer | None = None
-
-    @functools.cached_property
-    def card(self) -> Json:
-        question = self.question
-        lines = question.detail.replace("\r\n", "\n").rstrip().split("\n")
-        shown = set(map(question.command_in, lines))
-        reasons = [
-            {"text": each.text, "lines": [line for line in each.lines if line not in shown]}
-            for each in question.reasons
-        ]
-        return {
-            "id": self.id,
-            "deadline": self.deadline,
-            "kind": question.kind,
-            "unknown": question.unknown,
-            "reasons": reasons,
-            "lines": lines,
-            "harmful": [at for at, line in enumerate(lines) if question.is_harmful(line)],
-        }
 
 
 class ChatSession:
@@ -93,7 +74,8 @@ class ChatSession:
         self._in_game_jobs: set[str] = set()  # ids of jobs whose requester is in the game, not on the page
         self._pending: _PendingApproval | None = None
         self._state: Json = {"has_world": has_world, "player": player, "players": []}
-        self._state |= {"is_world_elsewhere": is_world_elsewhere, "undo_buttons": {}}
+        self._state["undo_buttons"] = {}
+        self._state["world_trouble"] = page_phrase("world_elsewhere") if is_world_elsewhere else ""
         self._state |= visible_settings_of(assistant)
         self._browser_language = "en"
 
@@ -108,7 +90,7 @@ class ChatSession:
         return self._state | {
             "is_busy": bool(jobs),
             "waiting": [job.request for job in jobs[1:]],
-            "question": pending and pending.card,
+            "question": pending and {"id": pending.id, "deadline": pending.deadline, **pending.card},
             "tokens": {
                 "total": tokens.total,
                 "context": tokens.context,
@@ -167,15 +149,16 @@ class ChatSession:
         self.notifier.notify()
         return text
 
-    def undo(self, target: UndoTarget) -> None:
+    def undo(self, target: UndoTarget, language: str | None = None) -> None:
         """Asks to undo or redo one request. Nothing changes until its preview is approved."""
+        language = language or self.language
         with self._lock:
             self._check_idle()
             if not (asked := self.conversation.requests().get(target.request_id)):
-                raise GymCraftError(phrase("other_conversation", self.language))
-            text = phrase(f"{target.direction}_request", self.language, words=shorten_command(asked))
+                raise GymCraftError(phrase("other_conversation", language))
+            text = phrase(f"{target.direction}_request", language, words=shorten_command(asked))
             asker = Asker("page", self._state["player"])
-            job = self.assistant.job(asker, text, self._decide, language=self.language)
+            job = self.assistant.job(asker, text, self._decide, language=language)
             self._queue.add(replace(job, undo_target=target))
         self.notifier.notify()
 
@@ -274,7 +257,7 @@ class ChatSession:
     def _decide(self, question: ApprovalQuestion, stop: threading.Event) -> ApprovalAnswer:
         job = self._queue.jobs[0]
         deadline = time.time() + job.settings.safety.approval_seconds
-        pending = self._pending = _PendingApproval(question, deadline)
+        pending = self._pending = _PendingApproval(approval_card(question), deadline)
         self.notifier.notify()
         self._echo(job, phrase("see_the_page", job.language, reason=question.reason))
         while not pending.verdict and time.time() < pending.deadline and not stop.wait(0.05):

@@ -71,6 +71,8 @@ def _entry_json(entry: ConversationEntry) -> Json:
         return {"kind": "damaged", "number": entry.number}
     if not isinstance(entry, Replied):
         return fields_of(entry)
+    if entry.for_page:
+        return {"kind": "reported", "text": entry.for_page}
     calls = [
         {
             "id": call["id"],

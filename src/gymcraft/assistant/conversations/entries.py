@@ -21,6 +21,7 @@ class Replied:
     message: Message  # including tool calls, and any fields that the provider needs sent back
     reasoning: str = ""
     usage: Usage | None = None
+    for_page: dict[str, str] | None = field(default=None, compare=False)  # if it is not the model's
 
 
 @dataclass(frozen=True)

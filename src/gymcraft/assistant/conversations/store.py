@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gymcraft.assistant.conversations.conversation import Conversation, lock_of
 from gymcraft.assistant.conversations.file_format import lines_of, read_requests
+from gymcraft.assistant.translations import phrase
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version
 from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.text import read_text
@@ -73,7 +74,7 @@ class ConversationStore:
 
     def _path_of(self, number: str) -> Path:
         if not (path := next((path for path in self._paths() if path.stem == number), None)):
-            raise BadInputError(f"there is no conversation {number!r:.40}")
+            raise BadInputError(phrase("no_conversation", "en", number=number[:40]))
         return path
 
     def _switch_to(self, path: Path) -> Conversation:

@@ -14,6 +14,7 @@ from gymcraft.assistant.safety.pack_files import PackFiles, Resource, Unreadable
 from gymcraft.assistant.safety.policy import POLICY, VANILLA, matching_prefix
 from gymcraft.assistant.safety.secrets import Secrets
 from gymcraft.assistant.safety.selector_reach import ExecutionContext
+from gymcraft.assistant.translations import join_words
 from gymcraft.formats.commands.syntax import Command, split_words
 from gymcraft.remote.dialect import flavours, is_known
 from gymcraft.util.errors import GymCraftError
@@ -140,4 +141,4 @@ def _reason(job: Job, finding: Finding, harm: str) -> Reason:
     if place:
         name = job.phrase(f"a_{place.kind.replace('/', '_')}", id=place.id)
         subject = job.phrase("line_in", line=subject, place=name) if line else name
-    return Reason(f"{subject} {harm}", (line,) if line else ())
+    return Reason(join_words([subject, harm]), (line,) if line else ())

@@ -8,7 +8,7 @@ from pydantic import Field
 from gymcraft.assistant.blocks.hazards import Hazard, approved_check, hazard
 from gymcraft.assistant.job import ApprovalQuestion, Job, Reason, RefusedError
 from gymcraft.assistant.tools.tool import PageArgument, paginate, tool
-from gymcraft.assistant.translations import describe_error, join_phrases
+from gymcraft.assistant.translations import describe_error, join_lines, join_phrases, with_page
 from gymcraft.assistant.undo.history import History
 from gymcraft.assistant.undo.reports import contents_of, preview_of, report_of, title_of
 from gymcraft.assistant.undo.request_restore import RequestRestore, release_chunks
@@ -125,16 +125,18 @@ def _restore(job: Job, history: History, restore: RequestRestore) -> str:
     def check() -> _Preview:
         restore.check()
         head = job.phrase(f"{history.direction}_asked", title=title_of(job, restore.request))
-        detail = "\n".join([head, *preview_of(job, restore)])
-        return _Preview(_hazards(job, restore), truncate(detail, _MAX_PREVIEW))
+        detail = join_lines([head, *preview_of(job, restore)])
+        return _Preview(_hazards(job, restore), with_page(truncate(detail, _MAX_PREVIEW), detail.page))
 
     is_pressed = job.undo_target is not None  # a button says what it will change before it does
     with approved_check(job, restore.locking_world, check, kind=history.direction, must_ask=is_pressed):
         result = restore.run()
-    lines, advice = report_of(job, history.direction, restore.request, result), ""
+    lines = report_of(job, history.direction, restore.request, result)
+    advice = []
     if number := history.number_of(restore.request):
-        advice = "\n" + job.phrase(f"{history.direction}_kept", number=number)
+        advice = [job.phrase(f"{history.direction}_kept", number=number)]
         job.progress.failures.add(restore.request.id)
     else:
         job.progress.failures.discard(restore.request.id)
-    return truncate("\n".join(lines), job.max_result_length - len(advice)) + advice
+    report = truncate("\n".join(lines), job.max_result_length - sum(len(each) + 1 for each in advice))
+    return with_page("\n".join([report, *advice]), join_lines([*lines, *advice]).page)

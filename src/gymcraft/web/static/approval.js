@@ -6,7 +6,7 @@ import { beep } from "./sounds.js";
 import { onState } from "./state.js";
 import { steadiness } from "./steady.js";
 import { notice } from "./toasts.js";
-import { addWords, labelled, t, words } from "./words.js";
+import { addWords, labelled, local, t, words } from "./words.js";
 
 addWords({
   "approval.commands": ["Run these commands?", "要执行这些命令吗？"],
@@ -87,7 +87,7 @@ function show(element, key, values) {
 
 /** `lines` are commands that the detail does not have, such as those in a function. */
 function warning({ text, lines }) {
-  const parts = visible(text).split("`");
+  const parts = visible(local(text)).split("`");
   const quoted = (line) => parts.includes(visible(line));
   return el(
     "li",
@@ -113,7 +113,7 @@ function detail({ kind, lines, harmful }) {
   }
 
   const marked = new Set(harmful);
-  lines.forEach((line, at) => {
+  local(lines).forEach((line, at) => {
     const look = marked.has(at)
       ? "harmful must-see"
       : isPreview

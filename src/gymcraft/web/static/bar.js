@@ -13,10 +13,6 @@ addWords({
   "bar.nobody": ["Nobody is online", "没有玩家在线"],
   "bar.away": ["{name} (offline)", "{name}（离线）"],
   "bar.pasting": ["Not connected: commands are shown for pasting", "未连接：只显示命令，需自行粘贴"],
-  "bar.elsewhere": [
-    "Another GymCraft is already running your sandbox, so this page has the chat but not the world. Use the other one's page, or close it and start again.",
-    "另一个 GymCraft 已在运行你的沙盒，所以这个页面只有聊天，没有世界画面。请使用它的页面，或关闭它之后重新启动。",
-  ],
   "bar.down": [
     "The link to GymCraft is lost. If you have started it again, open the new address that it printed.",
     "与 GymCraft 的连接已断开。如果你重新启动了它，请打开它显示的新地址。",
@@ -27,14 +23,16 @@ export function bar(toggleChat) {
   const server = el("span", { class: "server" });
   const trouble = el("p", { class: "trouble", role: "status" });
   const chatTrouble = el("p", { class: "trouble", role: "status" });
-  const elsewhere = el("p", { class: "trouble", hidden: true }, words("bar.elsewhere"));
+  const elsewhere = el("p", { class: "trouble", hidden: true });
   const players = labelled(el("select", { id: "player" }), "aria-label", "bar.player");
   players.onchange = () => api("player", { name: players.value }).catch((error) => notice(error.message));
 
   onState((_, before) => {
     const isLive = state.server?.is_live ?? true;
     server.replaceChildren(state.server?.name ?? "");
-    elsewhere.hidden = !state.is_world_elsewhere;
+    if (state.world_trouble !== before.world_trouble)
+      elsewhere.replaceChildren(translated(state.world_trouble));
+    elsewhere.hidden = !state.world_trouble;
     players.hidden = state.has_world || !isLive;
     if (["player", "players"].some((name) => state[name] !== before[name])) fill(players);
     if (["trouble", "server"].some((name) => state[name] !== before[name])) {

@@ -57,6 +57,8 @@ export class Turn {
     if (entry.kind === "asked") this.#ask(entry);
     else if (entry.kind === "damaged") this.#put(el("p", { class: "remark" }, words("turn.damaged", entry)));
     else if (entry.kind === "replied") this.#reply(entry, wasOpen);
+    else if (entry.kind === "reported")
+      this.#put(el("p", { class: "markdown report" }, translated(entry.text)));
     else if (entry.kind === "returned") this.#result(entry);
     else if (entry.kind === "trimmed") this.#put(el("p", { class: "remark" }, words("turn.trimmed")));
     else this.#end(entry);
