@@ -41,6 +41,11 @@ def store_key(host: str, key: str) -> str:
     return str(_path())
 
 
+def speech_account(host: str) -> str:
+    """Stands in for the host of a key that is only for speech, so that the chat model's key is left alone."""
+    return f"speech@{host}"
+
+
 def _path() -> Path:
     return home_folder() / "keys.json"
 

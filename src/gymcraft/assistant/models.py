@@ -52,7 +52,7 @@ class ModelFlags:
                 return find()
             return settings
         except BadInputError as error:
-            raise BadInputError(phrase("bad_model", language, problem=error)) from None
+            raise BadInputError(phrase("bad_model", language, problem=error)) from error
 
 
 class Models:

@@ -1,5 +1,6 @@
 """The TOML settings file. It is re-read when it changes, and edits keep its comments."""
 
+import re
 import textwrap
 import threading
 import tomllib
@@ -11,11 +12,22 @@ from pydantic import ValidationError
 
 from gymcraft.assistant.settings import FORMAT, Settings, SettingsSection
 from gymcraft.assistant.tools import TOOLS
+from gymcraft.assistant.translations import page_phrase, phrase, with_page
 from gymcraft.formats.toml import parse_toml
 from gymcraft.util.errors import BadInputError, GymCraftError, check_version, unknown
 from gymcraft.util.files import write_atomically
 from gymcraft.util.home import home_folder
 from gymcraft.util.text import read_text
+
+
+class BadSettingError(BadInputError):
+    """One setting has a wrong value. `kind` and `limits` are pydantic's type and context of the problem."""
+
+    def __init__(
+        self, message: str, name: str = "", kind: str = "", limits: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.name, self.kind, self.limits = name, kind, limits or {}
 
 
 class SettingsFile:
@@ -36,43 +48,61 @@ class SettingsFile:
     def change(self, values: Mapping[str, Any]) -> None:
         """Sets values by names such as `model.name`: all of them, or none if one is wrong."""
         with self._lock:
-            self.read()
-            document = tomlkit.parse(self._text)
-            for name, value in values.items():
-                if name not in _names() or value is None:
-                    raise BadInputError(f"{name!r:.60} is no setting, or has no value")
-                section, _, key = name.rpartition(".")
-                table: Any = document
-                if section:
-                    table = document.setdefault(_existing_spelling(section, document), tomlkit.table())
-                table[_existing_spelling(key, table)] = _inline(value)
-            self._parse(text := tomlkit.dumps(document))
+            self._parse(text := self._text_with(values))
             try:
                 self._write(read_text(self.path).encode(text))
             except UnicodeEncodeError:
                 self._write(text.encode(errors="replace"))
+
+    def preview(self, values: Mapping[str, Any]) -> Settings:
+        """The settings as `change` would leave them."""
+        with self._lock:
+            return self._parse(self._text_with(values))
+
+    def _text_with(self, values: Mapping[str, Any]) -> str:
+        self.read()
+        document = tomlkit.parse(self._text)
+        for name, value in values.items():
+            if name not in _names() or value is None:
+                raise BadInputError(f"{name!r:.60} is no setting, or has no value")
+            section, _, key = name.rpartition(".")
+            table: Any = document
+            if section:
+                table = document.setdefault(_existing_spelling(section, document), tomlkit.table())
+            table[_existing_spelling(key, table)] = _inline(value)
+        return tomlkit.dumps(document)
 
     def _write(self, data: bytes) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self.path, data)
         except OSError as error:
-            raise GymCraftError(
-                f"cannot write {self.path}: {error.strerror}; set GYMCRAFT_HOME to a folder of yours"
-            ) from None
+            text = f"cannot write {self.path}: {error.strerror}; set GYMCRAFT_HOME to a folder of yours"
+            raise GymCraftError(with_page(text, page_phrase("cannot_write", path=self.path))) from None
 
     def _parse(self, text: str) -> Settings:
         try:
             values = _normalize(parse_toml(text))
             check_version("it", values.get("format", FORMAT), FORMAT)
             settings = Settings.model_validate(values)
-            if stray := next((name for name in settings.chat.tools if name not in (*TOOLS, "*")), None):
-                raise unknown("tool", stray, TOOLS)
         except ValidationError as problems:
-            raise BadInputError(f"{self.path}: {_explain(problems)}") from None
+            problem = problems.errors()[0]
+            name = ".".join(map(str, problem["loc"]))
+            message = self._describe(_explain(problems), name)
+            raise BadSettingError(message, name, problem["type"], problem.get("ctx")) from None
         except (ValueError, RecursionError) as error:
-            raise BadInputError(f"{self.path}: {error}{_hint(text, error)}") from None
+            line = re.search(r"at line (\d+)", str(error))
+            place = phrase("page_line", "en", number=line[1]) if line else ""
+            raise BadInputError(self._describe(f"{error}{_hint(text, error)}", place)) from None
+        if stray := next((name for name in settings.chat.tools if name not in (*TOOLS, "*")), None):
+            raise BadSettingError(
+                self._describe(str(unknown("tool", stray, TOOLS)), "chat.tools"), "chat.tools"
+            )
         return settings
+
+    def _describe(self, problem: str, place: str) -> str:
+        page = page_phrase("broken_setting" if place else "broken_settings", place=place, path=self.path)
+        return with_page(f"{self.path}: {problem}", page)
 
 
 def template() -> str:

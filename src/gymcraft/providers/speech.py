@@ -1,5 +1,6 @@
 """Speech to text by a hosted service: one request for each shape of API."""
 
+import asyncio
 import base64
 import json
 import time
@@ -12,11 +13,12 @@ from typing import Any, NamedTuple
 import httpx
 
 from gymcraft.providers.addresses import host_of, proxy_options
-from gymcraft.providers.errors import error_from_response, error_message_of
+from gymcraft.providers.errors import CancelledError, error_from_response, error_message_of
 from gymcraft.providers.speech_presets import SpeechPreset
 
 SAMPLE_RATE = 16_000
 TIMEOUT_SECONDS = 60.0
+_POLL_SECONDS = 0.025
 _MAX_REPLY_BYTES = 1_000_000
 _DOUBAO_OK, _DOUBAO_SILENCE = "20000000", "20000003"
 _INSTRUCTION = (
@@ -49,10 +51,10 @@ class _Request(NamedTuple):
     text_in: Callable[[Any], Any]
 
 
-def ask_service(service: SpeechService, wav: bytes) -> str:
+def ask_service(service: SpeechService, wav: bytes, is_cancelled: Callable[[], bool] = lambda: False) -> str:
     """What was said in a 16 kHz mono WAV; empty if the service heard nothing."""
     request, host = _BUILDERS[service.preset.shape](service, wav), host_of(service.base_url)
-    response, data = _post(service.base_url + request.path, request)
+    response, data = asyncio.run(_post_in_time(service.base_url + request.path, request, is_cancelled))
     reply = _parsed(data.decode(errors="replace"), service)
     if (code := response.headers.get("X-Api-Status-Code")) == _DOUBAO_SILENCE:
         return ""
@@ -136,23 +138,35 @@ def _base64(wav: bytes) -> str:
     return base64.b64encode(wav).decode()
 
 
-def _post(url: str, request: _Request) -> tuple[httpx.Response, bytes]:
+async def _post_in_time(
+    url: str, request: _Request, is_cancelled: Callable[[], bool]
+) -> tuple[httpx.Response, bytes]:
+    """Only an async request can be given up in mid-read. `asyncio.run` cancels the one that is left."""
+    posting, deadline = asyncio.create_task(_post(url, request)), time.monotonic() + TIMEOUT_SECONDS
+    while not posting.done():
+        if is_cancelled():
+            raise CancelledError("the transcription was cancelled")
+        if time.monotonic() > deadline:
+            raise SpeechError("timeout", host=host_of(url))
+        await asyncio.wait([posting], timeout=_POLL_SECONDS)
+    return posting.result()
+
+
+async def _post(url: str, request: _Request) -> tuple[httpx.Response, bytes]:
     """Follows no redirect, which would take the recording and the key to another host."""
-    host, deadline, data = host_of(url), time.monotonic() + TIMEOUT_SECONDS, b""
+    host, data = host_of(url), b""
     try:
-        client = httpx.Client(
+        client = httpx.AsyncClient(
             timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=10),
             **proxy_options(url),
         )
     except (ImportError, ValueError):
         raise SpeechError("proxy") from None
     try:
-        with client, client.stream("POST", url, headers=request.headers, **request.body) as response:
-            for chunk in response.iter_bytes():
+        async with client, client.stream("POST", url, headers=request.headers, **request.body) as response:
+            async for chunk in response.aiter_bytes():
                 if len(data := data + chunk) > _MAX_REPLY_BYTES:
                     raise SpeechError("address", host=host)
-                if time.monotonic() > deadline:
-                    raise SpeechError("timeout", host=host)
             return response, data
     except httpx.TimeoutException:
         raise SpeechError("timeout", host=host) from None

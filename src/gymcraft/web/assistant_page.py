@@ -1,26 +1,21 @@
 """The assistant's page, with the routes of its chat and its settings dialog."""
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import APIRouter, Body, Header, Response, WebSocket
 
 from gymcraft.assistant.assistant import Assistant
-from gymcraft.assistant.credentials import store_key
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.assistant.job import UndoTarget
 from gymcraft.assistant.pictures import read_picture
 from gymcraft.assistant.translations import for_page
-from gymcraft.providers import ChatModel
-from gymcraft.providers.addresses import host_of
-from gymcraft.providers.settings import checked_url
-from gymcraft.util.errors import BadInputError
 from gymcraft.util.types import Json
 from gymcraft.web import voice
 from gymcraft.web.chat_session import ChatSession
 from gymcraft.web.chosen_player import read_player
+from gymcraft.web.settings_routes import settings_routes
 from gymcraft.web.site import WebServer
 from gymcraft.web.transcript import TranscriptReader, turns_before
 
@@ -31,8 +26,6 @@ TextBody = Annotated[str, Body(embed=True)]
 PageLanguage = Annotated[
     Literal["en", "zh"] | None, Header(alias="Page-Language")
 ]  # of the browser that calls
-
-_TEST_SECONDS = 40
 
 
 @contextmanager
@@ -54,7 +47,7 @@ def assistant_page(
             assistant, player or default_player, bool(sandbox), listener, is_world_elsewhere
         )
         stack.callback(session.close)
-        routers = [_chat_routes(session), _settings_routes(session)]
+        routers = [_chat_routes(session), settings_routes(session)]
         if sandbox:
             from gymcraft.web.view import sandbox_routes  # loads the engine
 
@@ -122,34 +115,5 @@ def _chat_routes(session: ChatSession) -> APIRouter:
     @router.post("/api/refresh")
     def refresh(language: PageLanguage = None) -> None:
         session.refresh(language)
-
-    return router
-
-
-def _settings_routes(session: ChatSession) -> APIRouter:
-    """For the settings dialog. Keys come in here, and never go out."""
-    router, assistant = APIRouter(), session.assistant
-
-    @router.post("/api/settings")
-    def change(values: Annotated[dict[str, Any], Body(embed=True)]) -> None:
-        if address := values.get("model.base_url"):
-            checked_url(str(address))  # a key that is pasted there must not reach the file
-        try:
-            assistant.file.change(values)
-        except BadInputError as error:
-            raise BadInputError(str(error).removeprefix(f"{assistant.file.path}: ")) from None
-        session.reread()
-
-    @router.post("/api/key")
-    def keep_key(address: TextBody, key: TextBody) -> None:
-        store_key(host_of(checked_url(address)), key)
-        session.reread(keys_changed=True)
-
-    @router.post("/api/test")
-    def test() -> Json:
-        settings, began = assistant.models.flags.find(assistant.settings.model), time.monotonic()
-        with ChatModel(settings, timeout=_TEST_SECONDS, retries=0) as model:
-            model.reply([{"role": "user", "content": "Reply with the one word: OK"}])
-        return {"model": settings.model, "seconds": round(time.monotonic() - began, 1)}
 
     return router

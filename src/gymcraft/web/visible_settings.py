@@ -3,13 +3,12 @@
 from urllib.parse import urlsplit
 
 from gymcraft.assistant.assistant import Assistant
-from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import ModelSettingsSection
 from gymcraft.assistant.tools import TOOLS
 from gymcraft.assistant.translations import for_page
-from gymcraft.providers.addresses import host_of
-from gymcraft.providers.key_patterns import KEY_PATTERN
+from gymcraft.providers.key_patterns import KEY_PATTERN, looks_like_key
 from gymcraft.providers.presets import PRESETS
+from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.types import Json
 
@@ -20,6 +19,8 @@ def visible_settings_of(assistant: Assistant, known: Json | None = None) -> Json
     shown = settings.model_dump(exclude={"model": {"params"}})
     for section in ("model", "voice"):
         shown[section]["base_url"] = _strip_credentials(shown[section]["base_url"])
+    shown["model"]["name"] = _unless_key(settings.model.name)
+    shown["voice"]["model"] = _unless_key(settings.voice.model)
     if known and known["settings"] == shown:
         return {}
     return {
@@ -27,6 +28,7 @@ def visible_settings_of(assistant: Assistant, known: Json | None = None) -> Json
         "settings_path": str(assistant.file.path),
         "model": _about_model(assistant, settings.model),
         "presets": {name: preset.base_url for name, preset in PRESETS.items()},
+        "speech_presets": {name: preset._asdict() for name, preset in SPEECH_PRESETS.items()},
         "key_pattern": KEY_PATTERN,
         "tools": list(TOOLS),
     }
@@ -34,14 +36,21 @@ def visible_settings_of(assistant: Assistant, known: Json | None = None) -> Json
 
 def _about_model(assistant: Assistant, saved: ModelSettingsSection) -> Json:
     flags = assistant.models.flags
-    about: Json = {"name": flags.outside_name or saved.name, "is_fixed": bool(flags.outside_name), "key": ""}
+    about: Json = {
+        "name": _unless_key(flags.outside_name or saved.name),
+        "is_fixed": bool(flags.outside_name),
+        "fixed_address": _strip_credentials(flags.base_url or ""),
+    }
     try:
-        model = flags.find(saved)
-        if model.api_key:
-            about["key"] = "stored" if model.api_key == stored_key(host_of(model.base_url)) else "outside"
+        flags.find(saved)
     except GymCraftError as error:
         return about | {"problem": for_page(error)}
     return about | {"problem": ""}
+
+
+def _unless_key(name: str) -> str:
+    """A key may have been saved in place of a model's name."""
+    return "[key]" if looks_like_key(name.rpartition(":")[2]) else name
 
 
 def _strip_credentials(address: str) -> str:

@@ -1,29 +1,28 @@
 """The routes of voice input. Advice goes out in every language, and the page picks its own."""
 
+import asyncio
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Request
 
-from gymcraft.assistant.credentials import stored_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.translations import for_page
 from gymcraft.assistant.voice.clips import MAX_SECONDS, from_wav
 from gymcraft.assistant.voice.system_key import SystemKey
 from gymcraft.assistant.voice.transcribing import (
-    address_of,
     advice_on,
     find_service,
-    key_from_environment,
     transcribe,
 )
-from gymcraft.providers.addresses import host_of
 from gymcraft.providers.speech import SpeechError
-from gymcraft.providers.speech_presets import SPEECH_PRESETS
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.types import Json
 from gymcraft.web.chat_session import ChatSession
+
+_POLL_SECONDS = 0.1
 
 
 @contextmanager
@@ -50,30 +49,27 @@ def routes(session: ChatSession) -> Iterator[APIRouter]:
         return {"limit": MAX_SECONDS}
 
     @router.post("/transcribe")
-    def to_text(wav: Annotated[bytes, Body()] = b"") -> Json:
+    async def to_text(request: Request, wav: Annotated[bytes, Body()] = b"") -> Json:
+        """Hangs up on the service when the page gives up."""
+        cancel = threading.Event()
+        work = asyncio.create_task(asyncio.to_thread(answer_to, wav, cancel))
         try:
-            return {"text": transcribe(settings(), from_wav(wav))}
+            while not (work.done() or await request.is_disconnected()):
+                await asyncio.wait([work], timeout=_POLL_SECONDS)
+        finally:
+            cancel.set()
+        return await work
+
+    def answer_to(wav: bytes, cancel: threading.Event) -> Json:
+        try:
+            return {"text": transcribe(settings(), from_wav(wav), cancel.is_set)}
         except SpeechError as error:
             return {"advice": advice_on(error)}
 
     @router.post("/about")
     def about() -> Json:
-        voice, problem = settings(), system_key.problem
-        return _about_key(voice) | {
-            "provider": voice.provider,
-            "presets": {name: preset._asdict() for name, preset in SPEECH_PRESETS.items()},
-            "key_problem": advice_on(problem) if problem and voice.system_key else None,
-        }
+        problem = system_key.problem
+        return {"key_problem": advice_on(problem) if problem and settings().system_key else ""}
 
     with system_key:
         yield router
-
-
-def _about_key(voice: VoiceSettings) -> Json:
-    """Whose key is needed and where it comes from, but never the key."""
-    with suppress(SpeechError):  # there is no address
-        if voice.provider:
-            host = host_of(address_of(voice))
-            source = "variable" if key_from_environment(voice) else "stored" if stored_key(host) else "none"
-            return {"host": host, "key": source}
-    return {"host": "", "key": "none"}

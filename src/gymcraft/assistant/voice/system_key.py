@@ -13,6 +13,7 @@ from gymcraft.assistant.voice.clips import is_short
 from gymcraft.assistant.voice.keyboards import Keyboard, open_keyboard
 from gymcraft.assistant.voice.microphone import Microphone
 from gymcraft.assistant.voice.transcribing import find_service, transcribe
+from gymcraft.providers.errors import CancelledError
 from gymcraft.providers.speech import SpeechError
 from gymcraft.util.errors import GymCraftError
 
@@ -85,6 +86,12 @@ class SystemKey:
         def should_continue() -> bool:
             return not self._stop.is_set() and is_down()
 
+        def is_cancelled() -> bool:
+            nonlocal is_stuck
+            is_held = is_down()
+            is_stuck = is_stuck and is_held
+            return self._stop.is_set() or (is_held and not is_stuck)
+
         is_stuck = True
         try:
             find_service(voice)  # report a bad setup before the user speaks
@@ -92,9 +99,9 @@ class SystemKey:
             is_stuck = is_down()
             if not (is_short(clip) or self._stop.is_set()):  # a tap was meant for another program
                 beep(_END)
-                text = transcribe(voice, clip)
-                if not self._stop.is_set():
-                    self._on_text(text)
+                self._on_text(transcribe(voice, clip, is_cancelled))
+        except CancelledError:
+            pass  # the new press starts a recording of its own
         except (SpeechError, GymCraftError) as error:
             beep(_FAILED)
             self._on_error(error)

@@ -2,12 +2,14 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from importlib import resources
 
-from gymcraft.assistant.credentials import stored_key
+from gymcraft.assistant.credentials import speech_account, stored_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice import clips
 from gymcraft.providers.addresses import host_of, is_web_address
+from gymcraft.providers.errors import CancelledError
 from gymcraft.providers.key_variables import is_key_for
 from gymcraft.providers.speech import SpeechError, SpeechService, ask_service
 from gymcraft.providers.speech_presets import SPEECH_PRESETS
@@ -18,15 +20,22 @@ from gymcraft.providers.variables import variables
 _MARKS = re.compile(r"<\|[^|]{0,30}\|>|[\U0001f300-\U0001faff]")
 
 
-def transcribe(voice: VoiceSettings, clip: clips.Clip) -> str:
-    """Silence is never sent: it costs money, and models hallucinate words from it."""
+def transcribe(
+    voice: VoiceSettings, clip: clips.Clip, is_cancelled: Callable[[], bool] = lambda: False
+) -> str:
+    """Silence is never sent: it costs money, and models hallucinate words from it.
+
+    Raises `CancelledError` once `is_cancelled` says so. Local Whisper finishes its work first.
+    """
     service = find_service(voice)
     if clips.is_short(clip):
         raise SpeechError("short")
     if clips.is_silent(clip):
         raise SpeechError("silence")
     is_local = service.preset.shape == "local"
-    said = ask_whisper(service, clip) if is_local else ask_service(service, clips.to_wav(clip))
+    said = ask_whisper(service, clip) if is_local else ask_service(service, clips.to_wav(clip), is_cancelled)
+    if is_cancelled():
+        raise CancelledError("the transcription was cancelled")
     text = " ".join(_MARKS.sub("", said).split()).encode(errors="replace").decode()
     if not any(map(str.isalnum, text)):
         raise SpeechError("no_words")
@@ -41,7 +50,7 @@ def find_service(voice: VoiceSettings) -> SpeechService:
     if preset.shape == "local":
         return SpeechService(preset, model, language)
     url = address_of(voice)
-    key = key_from_environment(voice) or stored_key(host_of(url))
+    key = key_from_environment(voice) or stored_key(speech_account(host_of(url))) or stored_key(host_of(url))
     if preset.key_variable and not key:
         raise SpeechError("no_key", host=host_of(url))
     if not (key.isascii() and key.isprintable()):

@@ -20,7 +20,7 @@ def key(
 
     It is asked for, or read from standard input. An empty one removes the stored key.
     """
-    from gymcraft.assistant.credentials import store_key
+    from gymcraft.assistant.credentials import speech_account, store_key
     from gymcraft.providers.addresses import host_of
     from gymcraft.providers.presets import PRESETS
 
@@ -38,4 +38,6 @@ def key(
         typed = sys.stdin.readline(4096)
     secret = typed.removeprefix("\ufeff").strip()
     place = store_key(host, secret)
+    if not secret:
+        store_key(speech_account(host), "")
     print_text(f"The key for {host} is stored in {place}." if secret else f"No key is stored for {host} now.")

@@ -1,12 +1,10 @@
-// The rows of the settings dialog. A setting is saved as soon as it is changed, and a refusal stays beside it.
+// The rows of the settings dialog, and their controls. A control has `element`, `read()` and `write(value)`.
 
 import { el, keyName } from "./dom.js";
-import { api } from "./link.js";
-import { onState } from "./state.js";
+import { addField } from "./settings-form.js";
 import { addWords, words } from "./words.js";
 
 addWords({
-  "field.saved": ["Saved", "已保存"],
   "field.on": ["On", "开"],
   "field.off": ["Off", "关"],
   "field.press": ["Press a key…", "请按一个键…"],
@@ -24,31 +22,23 @@ export function row(label, control, help) {
   element.say = (text, isBad = false) => {
     note.replaceChildren(text);
     note.classList.toggle("bad", isBad);
+    control.ariaInvalid = isBad;
   };
   return element;
-}
-
-/** Saves { "section.name": value }: all of them, or none. */
-export function save(values) {
-  return api("settings", { values });
 }
 
 /** A row for the setting at `path`, with one of the controls below. */
 export function setting(path, label, control, help) {
   const element = row(label, control.element, help);
-  let shown;
-  onState(({ settings }) => {
-    const value = path.split(".").reduce((section, name) => section[name], settings);
-    if (JSON.stringify(value) !== shown) control.write(value);
-    shown = JSON.stringify(value);
-  });
-  control.element.addEventListener("change", () =>
-    save({ [path]: control.read() }).then(
-      () => element.say(el("span", { class: "passing" }, words("field.saved"))),
-      (error) => element.say(error.message, true),
-    ),
-  );
+  addField(path, control, element);
   return element;
+}
+
+/** Puts a control and others into one cell of its row. */
+export function beside(control, ...others) {
+  const cell = el("div", { class: "cell" });
+  control.replaceWith(cell);
+  cell.append(control, ...others);
 }
 
 function plain(element, read = () => element.value.trim()) {
@@ -60,8 +50,8 @@ export const text = (attributes) => plain(el("input", { type: "text", spellcheck
 export const longText = (rows = 4) => plain(el("textarea", { rows }));
 
 export function number() {
-  const element = el("input", { type: "number" });
-  return plain(element, () => Number(element.value));
+  const element = el("input", { type: "number", step: "any" });
+  return plain(element, () => element.value && Number(element.value));
 }
 
 /** A list, with an entry on each line. */
@@ -95,7 +85,7 @@ export function toggle() {
   };
   element.onclick = () => {
     write(!read());
-    element.dispatchEvent(new Event("change"));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
   };
   return { element, read, write };
 }
@@ -119,7 +109,7 @@ export function keyboardKey() {
     event.preventDefault();
     if (event.key === "Escape") return write(name);
     write(keyName(event));
-    element.dispatchEvent(new Event("change"));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
   };
   return { element, read: () => name, write };
 }

@@ -3,10 +3,12 @@
 import { dialog } from "./dialog.js";
 import { el } from "./dom.js";
 import { choice, lines, longText, number, setting, text, toggle } from "./fields.js";
+import { discardChanges, form, hasChanges, saveChanges } from "./settings-form.js";
 import { modelSettings } from "./settings-model.js";
 import { onState, state } from "./state.js";
+import { notice } from "./toasts.js";
 import { voiceSettings } from "./voice-settings.js";
-import { addWords, words } from "./words.js";
+import { addWords, t, words } from "./words.js";
 
 addWords({
   settings: ["Settings", "设置"],
@@ -16,6 +18,10 @@ addWords({
   "settings.safety": ["Safety", "安全"],
   "settings.interface": ["Interface", "界面"],
   "settings.file": ["These and a few more are in {path}", "这些设置及其他设置保存在 {path}"],
+  "settings.cancel": ["Cancel", "取消"],
+  "settings.edited": ["Not saved yet", "尚未保存"],
+  "settings.saved": ["Saved", "已保存"],
+  "settings.discarded": ["Your changes to the settings were not saved.", "对设置的修改没有保存。"],
   "settings.auto": ["As the browser", "跟随浏览器"],
 });
 
@@ -173,14 +179,52 @@ const sheets = Object.entries(TABS).map(([name, rows]) =>
   el("div", { class: "sheet", role: "tabpanel", "aria-labelledby": `tab-${name}` }, rows),
 );
 const settings = dialog("settings", el("div", { role: "tablist", onkeydown: step }, tabs), ...sheets);
+const status = el("p", { class: "status", role: "status" });
+let wasEdited = false;
 
-// Who pastes a key and presses Done means to keep it.
-settings.onclose = () => {
-  const key = settings.querySelector("#model-key");
-  if (!key.value) return;
-  openSettings();
-  key.form.requestSubmit();
-};
+settings.id = "settings";
+settings
+  .querySelector("footer")
+  .replaceChildren(
+    status,
+    el("button", { class: "button", onclick: () => settings.close() }, words("settings.cancel")),
+    el("button", { class: "button good", onclick: saveAndClose }, words("dialog.close")),
+  );
+for (const type of ["input", "change"]) settings.addEventListener(type, showStatus);
+form.addEventListener("show", showStatus);
+settings.addEventListener("refused", ({ target }) => {
+  turnTo(sheets.findIndex((sheet) => sheet.contains(target)));
+  target.hidden = false; // it may have been edited for another provider
+});
+
+settings.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  if (sheets[0].hidden) save();
+  else settings.querySelector("#model-test").click();
+});
+
+settings.addEventListener("close", () => {
+  if (settings.open) return; // it has been opened again since
+  if (hasChanges()) notice(t("settings.discarded"));
+  discardChanges();
+});
+
+function save() {
+  return saveChanges().catch((error) => {
+    status.replaceChildren(error.message);
+    status.classList.add("bad");
+  });
+}
+
+async function saveAndClose() {
+  if (await save()) settings.close();
+}
+
+function showStatus() {
+  wasEdited ||= hasChanges();
+  status.replaceChildren(wasEdited ? words(hasChanges() ? "settings.edited" : "settings.saved") : "");
+  status.classList.remove("bad");
+}
 
 function turnTo(chosen) {
   tabs.forEach((tab, index) => {
@@ -199,8 +243,14 @@ function step(event) {
 }
 
 export function openSettings() {
+  // The focus goes back to where it is now. On the button, Space would open the dialog again.
+  document.activeElement.blur();
+  if (document.body.dataset.chat === "open") document.querySelector("#message").focus();
   turnTo(0);
   settings.showModal();
+  discardChanges();
+  wasEdited = false;
+  showStatus();
   if (state.model.problem) settings.querySelector("#model-key").focus();
 }
 

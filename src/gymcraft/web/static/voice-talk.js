@@ -5,12 +5,13 @@ import { api } from "./link.js";
 import { beep } from "./sounds.js";
 import { state } from "./state.js";
 import { record } from "./voice-recorder.js";
-import { addWords, language, t } from "./words.js";
+import { addWords, local, t, words } from "./words.js";
 
 addWords({
   "voice.opening": ["Opening the microphone…", "正在打开麦克风…"],
   "voice.recording": ["Listening… {seconds}/{limit} s", "正在听… {seconds}/{limit} 秒"],
   "voice.transcribing": ["Transcribing…", "正在识别…"],
+  "voice.cancel": ["Cancel", "取消"],
   "voice.level": ["Microphone level", "麦克风音量"],
   "voice.early": [
     "Keep holding until it says “Listening”, and then speak.",
@@ -19,9 +20,9 @@ addWords({
 });
 
 /** Like `api`, but the server's advice becomes an Error in the page's language. */
-export async function voiceApi(name, body) {
-  const answer = await api(`voice/${name}`, body);
-  if (answer.advice) throw new Error(answer.advice[language]);
+export async function voiceApi(name, body, signal) {
+  const answer = await api(`voice/${name}`, body, signal);
+  if (answer.advice) throw new Error(local(answer.advice));
   return answer;
 }
 
@@ -30,6 +31,7 @@ export class Talk {
   #bar = el("div");
   #meter = el("div", { class: "voice-meter", role: "meter", "aria-valuemax": 1 }, this.#bar);
   #release = () => {};
+  #cancelling = new AbortController();
   phase = "idle";
   element = el(
     "div",
@@ -37,15 +39,21 @@ export class Talk {
     icon("microphone"),
     this.#caption,
     this.#meter,
+    el(
+      "button",
+      { class: "button cancel", type: "button", onclick: () => this.cancel() },
+      words("voice.cancel"),
+    ),
   );
 
-  /** Resolves to what was said until `stop`, or to nothing if the system-wide key has this press of `key`. */
+  /** Resolves to what was said until `stop`, or to nothing after `cancel` or if the system-wide key has this press of `key`. */
   async start(key = "") {
     const released = new Promise((resolve) => (this.#release = resolve));
+    const { signal } = (this.#cancelling = new AbortController());
     const { microphone, sounds } = state.settings.voice;
     try {
       this.#show("opening");
-      const { taken, limit } = await voiceApi("begin", { key });
+      const { taken, limit } = await voiceApi("begin", { key }, signal);
       if (taken) return "";
       const opening = record(microphone, limit);
       const recording = await Promise.race([opening, released]);
@@ -58,7 +66,10 @@ export class Talk {
       const wav = recording.stop();
       if (sounds) beep([880, 660]);
       this.#show("transcribing");
-      return (await voiceApi("transcribe", await wav)).text;
+      return (await voiceApi("transcribe", await wav, signal)).text;
+    } catch (error) {
+      if (signal.aborted) return "";
+      throw error;
     } finally {
       this.#show("idle");
     }
@@ -66,6 +77,12 @@ export class Talk {
 
   stop() {
     this.#release();
+  }
+
+  /** Drops the recording, or stops waiting for the service. */
+  cancel() {
+    this.#cancelling.abort();
+    this.stop();
   }
 
   async #listen(recording, released, limit) {
@@ -88,9 +105,4 @@ export class Talk {
     this.#meter.ariaValueNow = level.toFixed(2);
     this.#bar.style.clipPath = `inset(0 ${100 - 5 * Math.round(level * 20)}% 0 0)`;
   }
-}
-
-/** Browsers name the right-hand keys the other way round than the settings do. */
-export function voiceKey(name) {
-  return { ControlRight: "RightCtrl", AltRight: "RightAlt", ShiftRight: "RightShift" }[name] ?? name;
 }
