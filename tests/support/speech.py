@@ -3,6 +3,7 @@
 import email
 import io
 import json
+import select
 import threading
 import wave
 from contextlib import suppress
@@ -53,7 +54,7 @@ class Request(NamedTuple):
 
 class SpeechServer:
     def __init__(self, text="give me 64 diamonds"):
-        self.requests = []
+        self.requests, self.hang_ups = [], 0
         self.may_answer = threading.Event()
         self.may_answer.set()
         self.answer({"text": text})
@@ -63,7 +64,10 @@ class SpeechServer:
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
                 outer.requests.append(Request(self.path, self.headers, body))
-                outer.may_answer.wait()
+                while not outer.may_answer.wait(0.02):
+                    if select.select([self.connection], [], [], 0)[0]:
+                        outer.hang_ups += 1
+                        return
                 status, headers, reply = outer._answer
                 self.send_response(status)
                 for name, value in headers.items():

@@ -74,10 +74,8 @@ def test_the_host_the_size_and_the_shape_of_a_request_are_checked(site):
         assert web.post("/api/stop", headers={"Origin": "null"}).status_code == 403
         assert web.get("/static/..%2Fguard.py").status_code == 404
         assert web.post("/api/ask", content=iter([b"{}"])).status_code == 413
-        assert (
-            web.post("/api/key", json={"address": "x", "key": ["hunter2"]}).json()["error"]["en"]
-            == "Key: Input should be a valid string"
-        )
+        refusal = web.post("/api/settings", json={"values": ["hunter2"]})
+        assert "should be a valid dictionary" in refusal.text and "hunter2" not in refusal.text
         for values in (
             {"format.a": 1},
             {"model": None},

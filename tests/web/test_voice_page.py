@@ -8,7 +8,7 @@ from support.browser import chromium, open_window, pages_of, say
 from support.desktop import RATE, Desktop
 from support.speech import WATCH_MICROPHONES, SpeechServer, hearing, hum, pitch_of, wav_of
 
-from gymcraft.assistant.credentials import stored_key
+from gymcraft.assistant.credentials import speech_account, stored_key
 from gymcraft.assistant.settings import VoiceSettings
 from gymcraft.assistant.voice.system_key import SystemKey
 from gymcraft.web import voice
@@ -45,10 +45,10 @@ def generous(messages):
     return running("give Steve diamond 64") if is_asked else "Here you are."
 
 
-def listening(folder, speech, **settings):
+def listening(folder, speech, world=True, **settings):
     usual = {"provider": "custom", "base_url": speech.url, "system_key": ""}
     return open_window(
-        folder, generous, **{f"voice__{name}": each for name, each in (usual | settings).items()}
+        folder, generous, world=world, **{f"voice__{name}": each for name, each in (usual | settings).items()}
     )
 
 
@@ -122,6 +122,37 @@ def test_the_button_blur_and_the_limit_end_a_recording_too(new_page, speech, tmp
         assert not it.model.requests
 
 
+def test_holding_l_in_the_input_box_records_and_a_hanging_service_is_cancelled(new_page, speech, tmp_path):
+    with listening(tmp_path, speech, world=False, send_at_once=False) as it:
+        page = ready(new_page, it.url)
+        box = page.locator("#message")
+        box.press_sequentially("tell all")
+
+        def hold():
+            for _ in range(8):  # the keyboard's repeat
+                page.keyboard.down("l")
+            speak(page)
+            page.keyboard.up("l")
+
+        speech.may_answer.clear()
+        hold()
+        until(lambda: speech.requests)
+        page.locator("#voice").get_by_role("button", name="Cancel").click()
+        expect(page.locator("#voice")).to_be_hidden()
+        until(lambda: speech.hang_ups == 1)
+        box.focus()
+        hold()
+        until(lambda: len(speech.requests) == 2)
+        page.keyboard.press("Escape")
+        until(lambda: speech.hang_ups == 2)
+        expect(box).to_be_focused()
+        speech.may_answer.set()
+        hold()
+        expect(box).to_have_value("tell all give me 64 diamonds")
+        expect(box).to_be_editable()
+        expect(page.locator(".toast")).to_have_count(0)
+
+
 def test_failures_give_advice_and_typing_still_works(new_page, speech, tmp_path):
     with listening(tmp_path, speech) as it:
         page = ready(new_page, it.url, locale="zh-CN")
@@ -163,23 +194,23 @@ def test_the_voice_tab_sets_it_all_up(new_page, speech, tmp_path):
         page.get_by_role("tab", name="Voice").click()
         tab = page.locator(".voice-settings")
         tab.get_by_label("Provider").select_option(label="SiliconFlow (suggested)")
-        tab.get_by_label("Address").fill(secret)
+        tab.get_by_label("Address").fill("nowhere")
         page.keyboard.press("Enter")
         expect(tab).to_contain_text("An address starts with")
         tab.get_by_label("Address").fill(speech.url)
+        tab.get_by_label("API key").fill(secret)
         page.keyboard.press("Enter")
-        tab.get_by_placeholder(f"Paste the key for {speech.host}").fill(secret)
-        page.keyboard.press("Enter")
-        expect(tab.get_by_placeholder(f"Saved for {speech.host}")).to_have_value("")
+        expect(tab.get_by_placeholder("One is saved")).to_have_value("")
         tab.get_by_label("Microphone", exact=True).select_option("Fake Audio Input 2")
         tab.get_by_label("Key on this page").click()
         page.keyboard.press("w")
+        page.get_by_role("button", name="Done", exact=True).click()
         expect(tab).to_contain_text("other than W, A, S, D")
         tab.get_by_label("Key on this page").click()
         page.keyboard.press("ControlRight")
-        expect(page.locator("#microphone")).to_have_attribute("title", "Hold to speak (RightCtrl)")
 
         page.locator("#voice-test").click()
+        expect(page.locator("#microphone")).to_have_attribute("title", "Hold to speak (RightCtrl)")
         speak(page, ".voice-settings .voice")
         page.locator("#voice-test").click()
         expect(tab).to_contain_text("I heard: give me 64 diamonds")
@@ -189,11 +220,13 @@ def test_the_voice_tab_sets_it_all_up(new_page, speech, tmp_path):
         assert secret not in it.assistant.file.path.read_text(encoding="utf-8")
 
         tab.get_by_role("button", name="Forget").click()
-        until(lambda: not stored_key(speech.host))
+        tab.get_by_label("API key").press("Enter")
+        until(lambda: not stored_key(speech_account(speech.host)))
         tab.get_by_label("Provider").select_option("whisper")
         expect(tab.get_by_label("Address")).to_be_hidden()
+        page.get_by_role("button", name="Done", exact=True).click()
+        expect(tab).to_be_hidden()
         assert it.assistant.settings.voice.base_url == ""
-        page.keyboard.press("Escape")
         page.keyboard.down("ControlRight")
         expect(page.locator("#voice")).to_contain_text("Listening")
         page.close()
@@ -215,6 +248,15 @@ def test_the_system_wide_key_brings_diamonds_and_the_page_leaves_that_press(
         (request,) = speech.requests
         assert pitch_of(request.form["file"][1]) == pytest.approx(500, abs=5)
         assert page.evaluate("microphones()") == []
+
+        speech.may_answer.clear()
+        desktop.key("keydown", "l")
+        desktop.say(hum(1, RATE))
+        desktop.key("keyup", "l")
+        until(lambda: len(speech.requests) == 2)
+        desktop.key("keydown", "l")
+        until(lambda: speech.hang_ups)
+        desktop.key("keyup", "l")
 
         it.assistant.file.change({"voice.system_key": "RightCtrl"})
         desktop.key("keydown", "Control_R")

@@ -38,9 +38,9 @@ _RULES_BY_PROBLEM = {  # pydantic's types
 
 
 class FieldError(Exception):
-    def __init__(self, field: str, message: Translations) -> None:
+    def __init__(self, field: str, message: Translations, holds_key: bool = False) -> None:
         super().__init__(field, message)
-        self.field, self.message = field, message
+        self.field, self.message, self.holds_key = field, message, holds_key
 
 
 class SettingsForm:
@@ -73,7 +73,7 @@ class SettingsForm:
     def _check_text(self, name: str, value: Any) -> None:
         for text in value if isinstance(value, list) else [value]:
             if isinstance(text, str) and (looks_like_key(text) or self._is_a_known_key(text)):
-                raise FieldError(name, page_phrase("misplaced_key"))
+                raise FieldError(name, page_phrase("misplaced_key"), holds_key=True)
         if name.endswith(".base_url") and value and not is_web_address(str(value)):
             raise FieldError(name, page_phrase("setting_address"))
 

@@ -25,7 +25,8 @@ def settings_routes(session: ChatSession) -> APIRouter:
         try:
             SettingsForm(assistant, values).save()
         except FieldError as error:
-            return JSONResponse({"error": error.message, "field": error.field}, 400)
+            refusal = {"error": error.message, "field": error.field, "holds_key": error.holds_key}
+            return JSONResponse(refusal, 400)
         session.reread(keys_changed=True)
         return JSONResponse({name: session.state()[name] for name in ("settings", "model")})
 

@@ -8,7 +8,7 @@ addWords({
 
 const token = `?token=${encodeURIComponent(new URLSearchParams(location.search).get("token") ?? "")}`;
 
-/** Posts JSON or a Blob. A failure is an Error whose message is fit to show, and may name a `field`. */
+/** Posts JSON or a Blob. A failure is an Error whose message is fit to show, with the server's `answer`. */
 export async function api(name, body = {}, signal) {
   const isFile = body instanceof Blob;
   const response = await fetch(`/api/${name}${token}`, {
@@ -22,8 +22,7 @@ export async function api(name, body = {}, signal) {
   });
   if (!response.headers.get("Content-Type")?.includes("json")) throw new Error(await response.text());
   const answer = await response.json();
-  if (!response.ok)
-    throw Object.assign(new Error(local(answer.error ?? answer.detail)), { field: answer.field });
+  if (!response.ok) throw Object.assign(new Error(local(answer.error ?? answer.detail)), { answer });
   return answer;
 }
 

@@ -12,6 +12,7 @@ addWords({
 });
 
 const fields = [];
+let saving = Promise.resolve();
 
 /** Fires "discard" when edits are dropped, and "show" after fields are filled in from the saved settings. */
 export const form = new EventTarget();
@@ -41,7 +42,16 @@ export function discardChanges() {
 }
 
 /** Resolves to whether all was saved. If a field is refused, the reason is shown beside it. */
-export async function saveChanges() {
+export function saveChanges() {
+  return (saving = save());
+}
+
+/** Resolves when no save is under way. */
+export function whenSettled() {
+  return saving.catch(() => {});
+}
+
+async function save() {
   if (!hasChanges()) return true;
   const sent = fields.map(current);
   try {
@@ -51,8 +61,9 @@ export async function saveChanges() {
     show(settled);
     return true;
   } catch (error) {
-    const field = fields.find(({ path }) => path === error.field);
+    const field = fields.find(({ path }) => path === error.answer?.field);
     if (!field) throw error;
+    if (error.answer.holds_key) show([field]);
     field.row.say(error.message, true);
     field.row.dispatchEvent(new Event("refused", { bubbles: true }));
     field.control.element.focus();

@@ -3,7 +3,7 @@
 import { dialog } from "./dialog.js";
 import { el } from "./dom.js";
 import { choice, lines, longText, number, setting, text, toggle } from "./fields.js";
-import { discardChanges, form, hasChanges, saveChanges } from "./settings-form.js";
+import { discardChanges, form, hasChanges, saveChanges, whenSettled } from "./settings-form.js";
 import { modelSettings } from "./settings-model.js";
 import { onState, state } from "./state.js";
 import { notice } from "./toasts.js";
@@ -203,7 +203,8 @@ settings.addEventListener("keydown", (event) => {
   else settings.querySelector("#model-test").click();
 });
 
-settings.addEventListener("close", () => {
+settings.addEventListener("close", async () => {
+  await whenSettled();
   if (settings.open) return; // it has been opened again since
   if (hasChanges()) notice(t("settings.discarded"));
   discardChanges();
