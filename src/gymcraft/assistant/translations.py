@@ -25,6 +25,7 @@ from gymcraft.remote.errors import (
     UnreachableError,
     WrongPasswordError,
 )
+from gymcraft.util.text import percent
 
 LANGUAGES = ("en", "zh")
 
@@ -130,7 +131,7 @@ def retry_for_page(error: ProviderError) -> Translations:
 
 
 def describe_tokens(tokens: Tokens, settings: Settings, language: str) -> str:
-    hits = phrase("unknown", language) if tokens.hit_rate is None else f"{tokens.hit_rate:.0%}"
+    hits = phrase("unknown", language) if tokens.hit_rate is None else percent(tokens.hit_rate)
     fill = phrase("unknown", language)
     if tokens.context is not None:
         fill = phrase("context_fill", language, share=tokens.context / settings.model.context_tokens)

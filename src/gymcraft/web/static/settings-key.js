@@ -25,8 +25,8 @@ addWords({
 const ADDRESSES = ["model.name", "model.base_url", "voice.provider", "voice.base_url", "voice.workspace_id"];
 
 /** Its value is null to keep the saved key, and "" to forget it. Call `describe()` when the address changes. */
-export function keyRow(path) {
-  const input = el("input", { type: "password", autocomplete: "off" });
+export function keyRow(path, id) {
+  const input = el("input", { id, type: "password", autocomplete: "off" });
   const forget = el("button", { class: "button", type: "button", onclick: toggleForgetting });
   let [host, source, isForgotten, asked] = ["", "none", false, 0];
   const read = () => input.value.trim() || (isForgotten ? "" : null);

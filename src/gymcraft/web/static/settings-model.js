@@ -62,12 +62,11 @@ const addressRow = setting("model.base_url", "model.address", {
   read: () => (address.read() === presetAddress() ? "" : address.read()),
   write: (url) => address.write(url || presetAddress()),
 });
-const key = keyRow("model.api_key");
+const key = keyRow("model.api_key", "model-key");
 const rows = [row("model.service", service), addressRow, nameRow, key];
 let isTesting = false;
 let tests = 0;
 
-key.input.id = "model-key";
 address.element.addEventListener("change", key.describe);
 
 export function modelSettings() {
