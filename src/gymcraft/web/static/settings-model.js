@@ -52,7 +52,7 @@ const test = el("button", { class: "button", id: "model-test", onclick: saveAndT
 
 const nameRow = setting("model.name", "model.name", {
   element: name.element,
-  read: () => [service.value, name.read()].filter(Boolean).join(":"),
+  read: () => (service.value ? `${service.value}:${name.read()}` : name.read()),
   write: (model) => showModel(model || SUGGESTED),
   // The suggestion is saved only once somebody takes it up.
   isDue: () => isSuggesting() && (isTesting || key.input.value !== "" || address.read() !== presetAddress()),
