@@ -60,7 +60,7 @@ def test_refusals_are_worded_for_the_page_and_the_model_keeps_its_own(site, page
 
     say(english, "op")
     site.window.answer(until(lambda: site.window.state()["question"])["id"], "no")
-    both_read(pages, ".step .result", "you declined: `op Alex` changes", "你拒绝了：`op Alex`")
+    both_read(pages, ".step .result", "you declined: `op Alex` changes", "你拒绝了：`op Alex` 会改变")
     both_read(pages, ".remark.failed", "Not everything was done", "没有")
     assert "the owner said no" in site.model.requests[-1]["messages"][-1]["content"]
 
