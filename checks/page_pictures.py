@@ -69,6 +69,7 @@ def tour(site, page, shoot) -> None:
     page.mouse.move(0, 0)
     shoot("done")
     page.locator(".for-undo").click()
+    page.mouse.move(0, 0)
     expect(page.locator("#approval .good")).to_be_enabled()
     shoot("undo")
     page.locator("#approval .bad").click()

@@ -100,3 +100,10 @@ def say(page, text):
     page.locator("#message").fill(text)
     page.locator("#message").press("Enter")
     expect(page.locator("#message")).to_have_value("")
+
+
+def approve(page):
+    """Moves the mouse first, since Approve does not work under a mouse that was already there."""
+    expect(page.locator("#approval")).to_be_visible()
+    page.mouse.move(0, 0)
+    page.locator("#approval .good").click()

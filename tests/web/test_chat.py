@@ -7,7 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 from support.assisting import Chatter, audit_of, calling, count, running, until
-from support.browser import open_window, say
+from support.browser import approve, open_window, say
 from support.chat_server import Trickle, in_turn
 from support.services import Answer
 
@@ -142,7 +142,7 @@ def test_a_files_diff_is_shown_and_undo_takes_it_back(site, page):
     assert "speed = 2" in config.read_text("utf-8")
     button(page, "Undo").click()
     expect(page.locator("#approval")).to_contain_text("Restore config/a.toml")
-    button(page, "Approve").click()
+    approve(page)
     expect(reply(page)).to_contain_text("Undid")
     assert "speed = 1" in config.read_text("utf-8")
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 from support.assisting import ask, audit_of, calling, obliging, running
-from support.browser import open_window, say
+from support.browser import approve, open_window, say
 from support.chat_server import Trickle, in_turn
 
 FLOOR = [f"setblock {x} 85 {z} stone" for x in range(8) for z in range(7)]
@@ -63,7 +63,7 @@ def test_undo_and_redo_belong_to_their_request_and_say_what_will_change(site, ne
     assert standing(site) == [1, 2, 3] and page.locator(".turn").count() == 2
 
     button(first, "Undo").click()
-    button(page, "Approve").click()
+    approve(page)
     expect(first.locator(".undo")).to_contain_text("Undone")
     assert standing(site) == [2, 3]
     expect(page.locator(".report")).to_contain_text("Undid")
@@ -71,7 +71,7 @@ def test_undo_and_redo_belong_to_their_request_and_say_what_will_change(site, ne
     page.reload()
     button(first, "Redo").click()
     expect(card.locator("h2")).to_contain_text("Redo this request?")
-    button(page, "Approve").click()
+    approve(page)
     expect(button(first, "Undo")).to_be_enabled()
     assert standing(site) == [1, 2, 3] and verdicts(site) == ["no", "yes", "yes"]
 
@@ -134,12 +134,16 @@ def test_approve_takes_no_click_that_was_meant_for_something_else(tmp_path, new_
         expect(button(page, "Approve")).to_be_enabled()
         place = centre_of(button(page, "Approve"))
         page.keyboard.press("Escape")
+        page.mouse.move(*place)
         page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
         page.clock.run_for(1000)
-        page.keyboard.press("h")  # the button appears again, under a pointer that keeps clicking
-        for _ in range(5):
+        page.keyboard.press("h")  # the button appears again, under the resting mouse
+        page.clock.run_for(3000)
+        expect(button(page, "Approve")).to_be_disabled()
+        page.mouse.click(*place)
+        for step in range(5):  # and now it moves, but keeps clicking
             page.clock.run_for(300)
-            page.mouse.click(*place)
+            page.mouse.click(place[0] + 10 * step, place[1])
         expect(button(page, "Approve")).to_be_disabled()
         assert site.window.state()["question"] and not verdicts(site)
         page.clock.run_for(800)

@@ -59,7 +59,7 @@ function card(question) {
   const reading = new Reading(body);
   const left = el("span", { class: "left", "aria-hidden": "true" });
   const readOn = el("button", { class: "read-on", hidden: true, onclick: () => reading.goOn() });
-  const isSteady = steadiness(answers);
+  const isSteady = approving.map(steadiness);
 
   function tick() {
     show(left, "approval.left", { seconds: Math.max(0, Math.ceil(deadline - Date.now() / 1000)) });
@@ -67,8 +67,7 @@ function card(question) {
     if (!count && document.activeElement === readOn) body.focus();
     readOn.hidden = !count;
     show(readOn, "approval.unseen", { count });
-    const isReady = isSteady() && !count;
-    for (const each of approving) each.disabled = !isReady;
+    approving.forEach((each, at) => (each.disabled = !isSteady[at]() || count > 0));
   }
   clock = setInterval(tick, TICK);
 
@@ -138,6 +137,7 @@ class Reading {
   constructor(box) {
     this.#box = box;
     box.addEventListener("scroll", () => this.#look());
+    box.addEventListener("toggle", ({ target }) => this.#goBackTo(target), { capture: true });
   }
 
   /** Of the parts with the class must-see. */
@@ -155,6 +155,13 @@ class Reading {
   goOn() {
     this.#box.scrollTop = this.#reached - Math.min(24, this.#box.clientHeight / 4);
     this.#box.scrollIntoView({ block: "nearest" });
+  }
+
+  /** What is below a fold has moved. */
+  #goBackTo(fold) {
+    const top =
+      fold.getBoundingClientRect().top - this.#box.getBoundingClientRect().top + this.#box.scrollTop;
+    if (this.#reached < Infinity) this.#reached = Math.min(this.#reached, top);
   }
 
   #look() {
