@@ -160,6 +160,7 @@ def test_armour_air_flight_and_death(steve):
     expect(page.locator(".view-death")).to_contain_text("You died!Steve died")
     say(page, "make it noon")
     expect(page.locator("#chat")).to_contain_text("It is noon.")
+    assert box.run("time query daytime").result == 6000
     keyboard.press("Escape")
     box.step(40)
     assert box.run("data get entity Steve Health").result == 0

@@ -172,6 +172,8 @@ def test_a_still_picture_is_drawn_again_only_when_something_in_sight_changes(gam
     assert needs_a_frame("damage @n[tag=a] 1")
     assert needs_a_frame("tp @e[tag=a] 0 80 -8")
     assert not needs_a_frame("tp @e[tag=a] 2 80 -8")  # behind the player
+    assert not needs_a_frame("tp @e[tag=a] 0.5 80 -2")
+    assert needs_a_frame("tp @e[tag=a] 2 80 1.2")  # at the edge of the picture
     for command in ["setblock 0 80 3 tnt", "time set noon", "tp Steve 0.5 80 0.5 1 0", "weather rain"]:
         assert needs_a_frame(command), command
     assert needs_a_frame(ticks=1)  # the rain falls

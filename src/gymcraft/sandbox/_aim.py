@@ -79,7 +79,7 @@ def _boxes_at(level: Level, cell: Cell) -> list[Box]:
         return []
     shape = tables.shapes[tables.states[state].shape]
     solid = [(box.low, box.high) for box in tables.boxes[shape.start : shape.stop]]
-    placed = np.clip(solid or [_drawn_box(state)], 0, 1) + cell
+    placed = np.clip(solid, 0, 1) + cell if solid else np.add([_drawn_box(state)], cell)
     return [(tuple(low), tuple(high)) for low, high in placed.tolist()]
 
 

@@ -20,7 +20,8 @@ _NEAREST = 0.1
 _MAX_BOLTS = 8  # in one picture
 _BOLT_WIDTH = 0.09  # blocks
 _LEAST_MOTION = 1.5  # pixels by which an entity must move to be worth a frame
-_CLOSE = 4.0  # blocks, within which an entity may show although its middle does not
+_CLOSE = 6.0  # blocks, within which an entity may show although its feet and head do not
+_ENTITY_RADIUS = 1.5
 
 
 class LiveRenderer:
@@ -40,7 +41,7 @@ class LiveRenderer:
         camera = canvas.picture.camera
         distances = np.linalg.norm(points - (camera.x, camera.y, camera.z), axis=1)
         has_moved = (motion > _LEAST_MOTION * canvas.frame.pixel * distances) & (distances < camera.far)
-        if (distances[has_moved] < _CLOSE).any():
+        if _is_any_in_frustum(canvas, points[has_moved & (distances < _CLOSE)], _ENTITY_RADIUS):
             return True
         return bool(has_moved.any() and len(_project_visible(canvas, points[has_moved], 0.1)[0]))
 
@@ -60,13 +61,26 @@ class LiveRenderer:
         return image
 
 
+def _from_camera(canvas: Canvas, points: Points) -> Points:
+    """Rows of how far they are across, down and ahead. The first two are scaled by a pixel's size."""
+    camera, frame = canvas.picture.camera, canvas.frame
+    axes = np.array([(axis.x, axis.y, axis.z) for axis in (frame.right, frame.down, frame.forward)])
+    placed: Points = axes @ (points - (camera.x, camera.y, camera.z)).T
+    return placed
+
+
+def _is_any_in_frustum(canvas: Canvas, points: Points, radius: float) -> bool:
+    (across, down, depth), pixel = _from_camera(canvas, points), canvas.frame.pixel
+    half_height, half_width = np.outer(canvas.depth.shape, depth * pixel / 2) + radius
+    return bool(((abs(across) / pixel < half_width) & (abs(down) / pixel < half_height)).any())
+
+
 def _project_visible(
     canvas: Canvas, points: Points, slack: float
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], Points]:
     """The columns, rows and depths of the points that nothing in the last picture hides."""
     camera, frame, (height, width) = canvas.picture.camera, canvas.frame, canvas.depth.shape
-    axes = np.array([(axis.x, axis.y, axis.z) for axis in (frame.right, frame.down, frame.forward)])
-    across, down, depth = axes @ (points - (camera.x, camera.y, camera.z)).T
+    across, down, depth = _from_camera(canvas, points)
     scale = 1 / (np.maximum(depth, _NEAREST) * frame.pixel**2)
     x, y = np.floor([across * scale + width / 2, down * scale + height / 2]).astype(np.int64)
     inside = (depth > _NEAREST) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
