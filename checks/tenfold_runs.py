@@ -88,8 +88,8 @@ def trace_jobs(steps: int, folder: Path) -> Iterator[tuple[str, Work]]:
         lambda: fork(env, trace, steps, RandomAgent(), replace(trace.setup, max_steps=steps + 1)),
     )
     yield "Export", lambda: list(replayed_conversations(env, trace, "Play."))
-    page = ReplayPage(folder / "run.html", trace)
-    yield "Page", lambda: (show(lambda camera: page.watcher(camera, "Play.")), page.write())
+    page = ReplayPage(trace)
+    yield "Page", lambda: (show(lambda camera: page.watcher(camera, "Play.")), page.render())
     yield "GIF", lambda: show(lambda camera: Recording(camera, GifWriter(folder / "run.gif")))
 
 

@@ -139,6 +139,10 @@ class Environment:
         self.running[agent] = runner
         return self._end_step(agent, runner.interrupt(reason))
 
+    def has_ended(self, agent: int) -> bool:
+        """Whether the task has terminated or truncated this agent's episode."""
+        return self._state.agents[agent].has_ended
+
     def catch_up(self) -> None:
         if not self.running:
             self.clock.catch_up(self._state)

@@ -1,5 +1,6 @@
 """`gymcraft eval`: its flags."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Exit, Option
 from gymcraft.cli.options import common as flags
 
 
+@flags.with_model_flags
 def evaluate(
     names: Annotated[list[str], Argument(metavar="TASK...", help=flags.TASK_HELP)],
     out: Annotated[Path, Option(metavar="DIR", help="A later run plays only what this folder lacks.")],
@@ -33,24 +35,18 @@ def evaluate(
         int | None, Option(min=1, max=10_000, metavar="N", help="Episodes at once.  [default: by the cores]")
     ] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    replays: Annotated[
+        int, Option(min=0, metavar="N", help="Replay pages for this many lost episodes of each row.")
+    ] = 10,
     as_json: Annotated[bool, Option("--json", help="Print the table as one JSON line.")] = False,
-    prompt: flags.Prompt = None,
     models: Annotated[
         list[str] | None, Option("--model", metavar="NAME", help="llm: NAME or PRESET:NAME. May be repeated.")
     ] = None,
-    base_url: flags.BaseUrlFlag = None,
-    api_key: flags.ApiKeyFlag = None,
-    params: flags.ParamsFlag = None,
     tiers: Annotated[
         list[str] | None, Option("--tier", metavar="TIER", help=f"May be repeated. {flags.TIER_HELP}")
     ] = None,
-    skills: flags.Skills = False,
-    images: flags.Images = False,
-    grammar: flags.Grammar = False,
-    append_only: flags.AppendOnly = False,
-    trials: flags.Trials = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
+    *,
+    llm: flags.AgentModelFlags,
 ) -> None:
     """Play tasks x seeds x agents x models, and report on them."""
     from gymcraft.cli.commands.evaluate_sweep import read_agent_specs, read_seeds, read_sweep_tasks, run_sweep
@@ -58,20 +54,7 @@ def evaluate(
     from gymcraft.cli.options.key_values import with_agents
     from gymcraft.runs.sweep.planning import Sweep
 
-    llm = flags.AgentModelFlags(
-        task=prompt,
-        base_url=base_url,
-        api_key=api_key,
-        param=params,
-        tier=tiers[0] if tiers else None,
-        skills=skills,
-        images=images,
-        grammar=grammar,
-        append_only=append_only,
-        trials=trials,
-        timeout=timeout,
-        retries=retries,
-    )
+    llm = replace(llm, tier=tiers[0] if tiers else None)
     others = read_others(other_agent, other_model, llm)
     sweep = Sweep(
         read_sweep_tasks(names, with_agents(options, agent_count), max_steps),
@@ -79,5 +62,5 @@ def evaluate(
         read_seeds(seeds, split),
         read_limits(goal, max_steps, max_tokens, max_seconds),
     )
-    if not run_sweep(sweep, out, workers, ray, as_json):
+    if not run_sweep(sweep, out, workers, ray, replays, as_json):
         raise Exit(1)

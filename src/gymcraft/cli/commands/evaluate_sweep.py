@@ -22,8 +22,10 @@ from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec, agent_label, normalize_agent_name
 from gymcraft.runs.sweep import scores
 from gymcraft.runs.sweep.folder import ResultRow, SweepFolder, UnfinishedRow, open_folder
+from gymcraft.runs.sweep.jobs import SweepJob
 from gymcraft.runs.sweep.planning import MAX_EPISODES, Sweep, SweepTask
 from gymcraft.runs.sweep.ray_workers import RayWorkers
+from gymcraft.runs.sweep.replays import missing_pages, write_pages
 from gymcraft.runs.sweep.report import report_file, write_report
 from gymcraft.runs.sweep.running import SweepRunner
 from gymcraft.runs.sweep.workers import LocalWorkers, Workers
@@ -97,7 +99,9 @@ def _name(pair: str) -> str:
     return pair.partition("=")[0].strip()
 
 
-def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_json: bool) -> bool:
+def run_sweep(
+    sweep: Sweep, out: Path, count: int | None, ray: str | None, replays: int, as_json: bool
+) -> bool:
     """Returns whether every episode that was asked for has its result."""
     if ray is None and count and count > _MAX_WORKERS:
         raise BadInputError(f"one machine runs at most {_MAX_WORKERS} workers; for more, use --ray")
@@ -108,27 +112,35 @@ def run_sweep(sweep: Sweep, out: Path, count: int | None, ray: str | None, as_js
         missing = [job for job in jobs if job.key not in folder.rows]
         conflict = folder.result_of_other_rules(job.key for job in missing)
         if conflict or (not missing and folder.rules_versions != [RULES_VERSION]):
-            # Only the report is written, so that the release that began the sweep can still finish it.
+            # Only pages are written, so that the release that began the sweep can still finish it.
             folder.check_config(config, any_task_version=True)
-            write_report(folder)
-            _show(folder, as_json)
+            with _reporting(folder, as_json), closing(_local_workers(count, ray)) as local:
+                _write_replay_pages(folder, sweep, replays, local)
             if conflict:
                 raise _other_rules_error(folder, conflict)
             return True
         folder.save_config(config)
         folder.sort_files()
-        if missing and ray is not None:
-            workers: Workers = RayWorkers(ray.strip(), count)
-        else:
-            workers = LocalWorkers(count or min(_MAX_DEFAULT_WORKERS, os.cpu_count() or 1))
-        try:
-            with closing(workers), _progress(len(jobs) - len(missing), len(jobs)) as on_episode:
-                SweepRunner(folder, missing, on_episode).run(workers)
-        finally:  # also after Ctrl-C
-            folder.sort_files()
-            write_report(folder)
-            _show(folder, as_json)
+        local = _local_workers(count, ray)
+        workers: Workers = RayWorkers(ray.strip(), count) if missing and ray is not None else local
+        with _reporting(folder, as_json), closing(workers), closing(local):
+            _play(folder, missing, len(jobs), workers)
+            _write_replay_pages(folder, sweep, replays, local)
         return all(job.key in folder.rows for job in jobs)
+
+
+def _local_workers(count: int | None, ray: str | None) -> LocalWorkers:
+    """With Ray, `count` is for the cluster, and these only make the replay pages."""
+    return LocalWorkers(count if count and ray is None else min(_MAX_DEFAULT_WORKERS, os.cpu_count() or 1))
+
+
+@contextmanager
+def _reporting(folder: SweepFolder, as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    finally:  # also after Ctrl-C
+        write_report(folder)
+        _show(folder, as_json)
 
 
 def _other_rules_error(folder: SweepFolder, row: ResultRow) -> BadInputError:
@@ -140,31 +152,50 @@ def _other_rules_error(folder: SweepFolder, row: ResultRow) -> BadInputError:
     )
 
 
+def _play(folder: SweepFolder, missing: list[SweepJob], total: int, workers: Workers) -> None:
+    reported = set[str]()
+
+    def on_episode(line: ResultRow | UnfinishedRow) -> None:
+        if isinstance(line, UnfinishedRow) and line.reason != "not_played" and line.message not in reported:
+            reported.add(line.message)
+            print_error(f"{line.key.player}: {line.message}")
+        advance()
+
+    try:
+        with _progress("episodes", total - len(missing), total) as advance:
+            SweepRunner(folder, missing, on_episode).run(workers)
+    finally:
+        folder.sort_files()
+
+
+def _write_replay_pages(folder: SweepFolder, sweep: Sweep, count: int, workers: LocalWorkers) -> None:
+    jobs = missing_pages(folder, {entry.task.name: entry.source for entry in sweep.tasks}, count)
+    with _progress("replay pages", 0, len(jobs), is_logged=False) as advance:
+        for problem in write_pages(jobs, workers):
+            if problem:
+                print_error(problem)
+            advance()
+
+
 @contextmanager
-def _progress(done: int, total: int) -> Iterator[Callable[[ResultRow | UnfinishedRow], None]]:
-    console, reported = Console(stderr=True), set[str]()
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+def _progress(things: str, done: int, total: int, is_logged: bool = True) -> Iterator[Callable[[], None]]:
+    """Shows a bar in a terminal. Elsewhere, as in a log file, it can print a line for each tenth."""
+    console = Console(stderr=True)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), things, progress.TimeRemainingColumn()
     with progress.Progress(
         *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=2,
         disable=not console.is_terminal,
     ) as bar:  # fmt: skip
-        episodes = bar.add_task("", total=total, completed=done)
+        work = bar.add_task("", total=total, completed=done)
 
-        def on_episode(line: ResultRow | UnfinishedRow) -> None:
+        def advance() -> None:
             nonlocal done
             done += 1
-            bar.advance(episodes)
-            if (
-                isinstance(line, UnfinishedRow)
-                and line.reason != "not_played"
-                and line.message not in reported
-            ):
-                reported.add(line.message)
-                print_error(f"{line.key.player}: {line.message}")
-            if not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:  # for a log file
-                print(f"{done}/{total} episodes", file=sys.stderr, flush=True)
+            bar.advance(work)
+            if is_logged and not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:
+                print(f"{done}/{total} {things}", file=sys.stderr, flush=True)
 
-        yield on_episode
+        yield advance
 
 
 def _show(folder: SweepFolder, as_json: bool) -> None:

@@ -12,6 +12,7 @@ from gymcraft.cli.terminal.output import print_json, print_text
 from gymcraft.util.errors import BadInputError, GymCraftError
 
 if TYPE_CHECKING:
+    from gymcraft.runs.outputs import OutputFile
     from gymcraft.runs.replay_page import ReplayPage
 
 
@@ -36,20 +37,21 @@ def replay(
     refuse_same_file(TRACE=path, html=html, gif=gif)
     if view is not None and not (gif or html):
         raise BadInputError("--gif-view needs --gif FILE or --html FILE")
-    trace, page = runs.read_trace(path), None
+    trace, page, output = runs.read_trace(path), None, None
     if html:
+        from gymcraft.runs.pages import output_file
         from gymcraft.runs.replay_page import ReplayPage  # loads the renderer
 
-        page = ReplayPage(html, trace)
-    with _page_on_failure(page, html):
+        output, page = output_file(html), ReplayPage(trace)
+    with _page_on_failure(page, output):
         task = task_of_trace(trace.setup, source)
     camera, watchers = set_up_camera(task, gif, view) if gif or html else (None, [])
     if camera and page:
         watchers.append(page.watcher(camera, task.prompt))
-    with _page_on_failure(page, html):
+    with _page_on_failure(page, output):
         result = runs.replay(camera.env if camera else gymcraft.make(task), trace, *watchers)
-    if page:
-        page.write()
+    if page and output:
+        output.save(page.render())
     is_older = has_older_rules(trace.setup)
     steps = replayable_steps(trace)
     hashes = 0 if is_older else sum(bool(step.state_hash) for step in steps)
@@ -78,12 +80,14 @@ def replay(
 
 
 @contextmanager
-def _page_on_failure(page: "ReplayPage | None", path: Path | None) -> Iterator[None]:
+def _page_on_failure(page: "ReplayPage | None", output: "OutputFile | None") -> Iterator[None]:
     """A trace that cannot be replayed still gets its page."""
     try:
         yield
     except GymCraftError as error:
-        if page is None:
+        if page is None or output is None:
             raise
-        page.write(str(error))
-        raise type(error)(f"{error}; wrote {path} with every step, but with pictures missing") from None
+        output.save(page.render(str(error)))
+        raise type(error)(
+            f"{error}; wrote {output.path} with every step, but with pictures missing"
+        ) from None

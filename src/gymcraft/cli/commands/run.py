@@ -1,5 +1,6 @@
 """`gymcraft run`: its flags."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from gymcraft.cli.options import page
 from gymcraft.util.errors import BadInputError
 
 
+@flags.with_model_flags
 def run(
     name: Annotated[str | None, Argument(metavar="TASK", help=flags.TASK_HELP)] = None,
     agent: Annotated[
@@ -37,19 +39,10 @@ def run(
     connect: flags.Connect = None,
     address: flags.Address = None,
     as_json: Annotated[bool, Option("--json", help="Print only the result, as one JSON line.")] = False,
-    prompt: flags.Prompt = None,
     model: flags.ModelFlag = None,
-    base_url: flags.BaseUrlFlag = None,
-    api_key: flags.ApiKeyFlag = None,
-    params: flags.ParamsFlag = None,
     tier: flags.TierFlag = None,
-    skills: flags.Skills = False,
-    images: flags.Images = False,
-    grammar: flags.Grammar = False,
-    append_only: flags.AppendOnly = False,
-    trials: flags.Trials = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
+    *,
+    llm: flags.AgentModelFlags,
 ) -> None:
     """Play one episode of a task."""
     from gymcraft.cli.commands.run_episode import RunOptions, run_episode, run_fork
@@ -63,26 +56,13 @@ def run(
     from gymcraft.cli.options.key_values import with_agents
 
     run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
-    llm = flags.AgentModelFlags(
-        task=prompt,
-        base_url=base_url,
-        api_key=api_key,
-        param=params,
-        tier=tier,
-        skills=skills,
-        images=images,
-        grammar=grammar,
-        append_only=append_only,
-        trials=trials,
-        timeout=timeout,
-        retries=retries,
-    )
+    llm = replace(llm, tier=tier)
     others, options = read_others(other_agent, other_model, llm), with_agents(options, agent_count)
     refuse_unused_llm_flags([agent], model is not None, llm, others)
     spec = with_others(read_agent_spec(agent, model, llm), others, llm)
     limits = read_limits(goal, max_steps, max_tokens, max_seconds)
     if origin is not None:
-        if seed is not None or options or trials:
+        if seed is not None or options or llm.trials:
             raise BadInputError(
                 "--from goes on in the trace's own world; drop --seed, --option, --agents and --trials"
             )

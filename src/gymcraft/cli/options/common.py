@@ -1,8 +1,11 @@
 """The flags that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -74,15 +77,32 @@ Retries = Annotated[int | None, Option(min=0, max=100, metavar="N", help="llm: o
 class AgentModelFlags:
     """Each field has the name of its flag."""
 
-    task: str | None = None
-    base_url: str | None = field(default=None, repr=False)
-    api_key: str | None = field(default=None, repr=False)
-    param: list[str] | None = None
-    skills: bool = False
-    append_only: bool = False
-    trials: int | None = None
-    timeout: float | None = None
-    retries: int | None = None
-    tier: str | None = None
-    images: bool = False
-    grammar: bool = False
+    task: Prompt = None
+    base_url: BaseUrlFlag = field(default=None, repr=False)
+    api_key: ApiKeyFlag = field(default=None, repr=False)
+    param: ParamsFlag = None
+    tier: str | None = None  # each command has its own flag, since `eval` takes several
+    skills: Skills = False
+    images: Images = False
+    grammar: Grammar = False
+    append_only: AppendOnly = False
+    trials: Trials = None
+    timeout: Timeout = None
+    retries: Retries = None
+
+
+def with_model_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags of `AgentModelFlags`, which it receives together as `llm`."""
+    shared = dict(inspect.signature(AgentModelFlags).parameters)
+    del shared["tier"]
+
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        llm = AgentModelFlags(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, llm=llm)
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "llm"]
+    parameters = [*own, *shared.values()]
+    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_flags

@@ -131,6 +131,7 @@ class SweepFolder:
     def add(self, key: EpisodeKey, outcome: SweepOutcome) -> None:
         first = self.path / self._trace_folder(key) / f"seed-{key.seed}.jsonl"
         first.parent.mkdir(parents=True, exist_ok=True)
+        (self.path / self.replay_page(key)).unlink(missing_ok=True)  # of an episode that is played again
         for trial, data in enumerate(outcome.traces, 1):
             last = numbered_path(first, trial)
             write_atomically(last, data)
@@ -142,6 +143,11 @@ class SweepFolder:
             os.fsync(file.fileno())
         self.rows[key] = row
         self.unfinished.pop(key, None)
+
+    def replay_page(self, key: EpisodeKey) -> str:
+        """Where in the folder the episode's page is, if it has one."""
+        tier = f".{key.tier}" if key.tier else ""
+        return f"replays/{key.task}/{_file_name(key)}{tier}/seed-{key.seed}.html"
 
     def sort_files(self) -> None:
         """Sorts the lines, so that their order does not depend on the workers, and drops a truncated one."""

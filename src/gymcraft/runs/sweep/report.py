@@ -11,6 +11,7 @@ from gymcraft.runs import pages
 from gymcraft.runs.descriptions import REASONS
 from gymcraft.runs.outputs import OutputFile
 from gymcraft.runs.sweep.folder import NOT_COMPARED, SweepFolder
+from gymcraft.runs.sweep.replays import losses
 from gymcraft.runs.sweep.scores import (
     TEXT_COLUMNS,
     Score,
@@ -20,11 +21,11 @@ from gymcraft.runs.sweep.scores import (
     team_notes,
 )
 
-_LISTED_LOSSES = 50  # for each task and player
+_LISTED_LOSSES = 50  # for each task and player, besides those that have a replay page
 
 
 def report_file(folder: Path) -> OutputFile:
-    return OutputFile(folder / "report.html", "page of GymCraft's", pages.MARK, "report.html")
+    return pages.output_file(folder / "report.html")
 
 
 def write_report(folder: SweepFolder) -> None:
@@ -44,7 +45,6 @@ def write_report(folder: SweepFolder) -> None:
         config=folder.config,
         reason_names=REASONS,
         derived=NOT_COMPARED,
-        listed=_LISTED_LOSSES,
     )
     report_file(folder.path).save(page)
 
@@ -58,9 +58,26 @@ def _task(name: str, scores: list[Score], folder: SweepFolder) -> dict[str, Any]
         "has_score": any(score.achievements for score in scores),
         "milestones": list(dict.fromkeys([*known, *(each for score in scores for each in score.milestones)])),
         "reasons": [reason for reason in REASONS if any(reason in score.reasons for score in scores)],
-        "invalid": [(s.label, rate) for s in scores if (rate := s.stats()["invalid_reply_rate"]) is not None],
+        "invalid": [score for score in scores if score.replies],
+        "losses": [_losses(score, folder) for score in scores if score.wins < len(score.rows)],
         "steps": _boxes([(score.label, score.steps) for score in scores]),
         "tokens": _boxes([(score.label, score.tokens) for score in scores if score.tokens]),
+    }
+
+
+def _losses(score: Score, folder: SweepFolder) -> dict[str, Any]:
+    """The lost episodes that have a page, and the first of the others."""
+    linked, others = [], []
+    for row in losses(score):
+        if (folder.path / (page := folder.replay_page(row.key))).is_file():
+            linked.append((row, page))
+        else:
+            others.append((row, ""))
+    return {
+        "score": score,
+        "count": len(linked) + len(others),
+        "linked": sorted(linked, key=lambda each: each[0].seed),
+        "others": sorted(others, key=lambda each: each[0].seed)[:_LISTED_LOSSES],
     }
 
 

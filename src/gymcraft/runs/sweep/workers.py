@@ -5,10 +5,11 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import connection, resource_tracker
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from gymcraft.runs.sweep.jobs import SweepJob, SweepOutcome, play_job
 from gymcraft.util.errors import GymCraftError
@@ -16,6 +17,9 @@ from gymcraft.util.errors import GymCraftError
 POLL_SECONDS = 0.2  # on Windows, Ctrl-C is only handled between waits
 
 FinishedJobs = list[tuple[SweepJob, SweepOutcome | GymCraftError | None]]  # None if the worker was lost
+
+_Job = TypeVar("_Job")
+_Outcome = TypeVar("_Outcome")
 
 
 class Workers(Protocol):
@@ -37,16 +41,23 @@ class LocalWorkers:
         self.capacity = count
         self._context = multiprocessing.get_context("spawn")
         self._processes: dict[Any, Any] = {}  # by our end of their pipes
-        self._jobs: dict[Any, SweepJob] = {}
+        self._jobs: dict[Any, Any] = {}
 
     def start(self, job: SweepJob) -> None:
-        pipe = next((each for each in self._processes if each not in self._jobs), None) or self._spawn()
-        self._jobs[pipe] = job
-        with suppress(OSError):  # it has died, which `finished` will find
-            pipe.send(job)
+        self._start(play_job, job)
 
-    def finished(self) -> FinishedJobs:
-        done: FinishedJobs = []
+    def map(
+        self, function: Callable[[_Job], _Outcome], jobs: Iterable[_Job]
+    ) -> Iterator[tuple[_Job, _Outcome | None]]:
+        """Other work for idle workers, in the order in which it is done. None if a worker was lost."""
+        waiting = deque(jobs)
+        while waiting or self._jobs:
+            while waiting and len(self._jobs) < self.capacity:
+                self._start(function, waiting.popleft())
+            yield from self.finished()
+
+    def finished(self) -> list[tuple[Any, Any]]:
+        done = []
         pipe: Any
         for pipe in connection.wait(list(self._jobs), POLL_SECONDS):
             job = self._jobs.pop(pipe)
@@ -60,6 +71,12 @@ class LocalWorkers:
     def close(self) -> None:
         for pipe in list(self._processes):
             self._kill(pipe)
+
+    def _start(self, function: Callable[[_Job], object], job: _Job) -> None:
+        pipe = next((each for each in self._processes if each not in self._jobs), None) or self._spawn()
+        self._jobs[pipe] = job
+        with suppress(OSError):  # it has died, which `finished` will find
+            pipe.send((function, job))
 
     def _spawn(self) -> Any:
         ours, theirs = self._context.Pipe()
@@ -96,7 +113,8 @@ def _worker_main(pipe: Any) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(play_job(pipe.recv()))
+            function, job = pipe.recv()
+            pipe.send(function(job))
 
 
 def _die_with_parent() -> None:
