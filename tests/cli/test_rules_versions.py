@@ -74,6 +74,19 @@ def test_the_second_formats_sample_replays_and_exports(gymcraft):
     assert replies == [step.text for step in steps if step.text] and len(replies) == 3
 
 
+def test_the_sample_with_a_tier_and_a_look_up_opens_and_replays(gymcraft):
+    shutil.copy(SAMPLES / "trace-v2-lookup.jsonl", "t.jsonl")
+    setup, steps, result = read_trace("t.jsonl")
+    assert (setup.agent["tier"], result.steps, result.replies) == ("assisted", 2, 2)
+    assert [(step.step, step.lookup) for step in steps] == [(1, False), (1, True), (2, False)]
+    assert gymcraft("replay t.jsonl --html t.html")[0] == 0 and page_counts()[0] == 2
+    assert "/recipe stick" in Path("t.html").read_text("utf-8")
+    assert gymcraft("export t.jsonl --out chats.jsonl")[0] == 0
+    [chat] = read("chats.jsonl")
+    replies = [message["content"] for message in chat["messages"] if message["role"] == "assistant"]
+    assert replies == [step.text for step in steps[1:]]
+
+
 def test_an_older_trace_is_not_held_to_its_hashes_or_its_tasks_version(gymcraft):
     lines = [line | {"state_hash": "0" * 16} for line in read(SAMPLES / MINING)]
     lines[0]["task_version"] = 0
@@ -171,7 +184,12 @@ def test_a_sample_sweep_reports_whole(resume, version):
     [score] = json.loads(out)["scores"]
     expected = {"rules_version": version, "episodes": 1, "mean_reward": 0.5, "provider_failures": 1}
     assert code == 0 and score.items() >= expected.items()
-    assert f"rules version {version}" in Path("out/report.html").read_text("utf-8")
+    report, page = (
+        Path("out/report.html").read_text("utf-8"),
+        "replays/iron_mining/llm-scripted.skills/seed-0.html",
+    )
+    assert f"rules version {version}" in report and f'href="{page}"' in report
+    assert Path("out", page).read_text("utf-8").count('id="step-') == read("out/results.jsonl")[0]["steps"]
 
 
 @pytest.mark.parametrize("version", [1, RULES_VERSION + 1])
