@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import statistics
@@ -88,6 +89,44 @@ def test_a_sweep_plays_every_combination_and_later_only_what_is_missing(gymcraft
     assert "<Bad>" not in report and "&lt;Bad&gt;" in report and "raw iron" in report
     assert KEY.encode() not in b"".join(files("out").values()) and KEY not in report
     assert gymcraft("export out --out chats.jsonl --only-successes")[1].startswith("Wrote 7 conversations")
+
+
+def linked_pages():
+    return re.findall(r'href="(replays/[^"]+)"', Path("out/report.html").read_text("utf-8"))
+
+
+def test_one_loss_in_250_is_counted_and_not_rounded_away(gymcraft):
+    command = "eval iron_mining --seeds 0 --out out"
+    gymcraft(command)
+    won = [rows()[0] | {"seed": seed} for seed in range(249)]
+    lines = [*won, won[0] | {"seed": 249, "success": False, "reason": "failure", "trace": "gone.jsonl"}]
+    Path("out/results.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
+    code, out, errors = gymcraft(command)
+    assert (code, errors, out.splitlines()[1].split()[2:6]) == (0, [], ["250", "249", "99.6%", "98-99.9%"])
+    report = Path("out/report.html").read_text("utf-8")
+    assert "249 of 250 (99.6%)" in report and "lost 1 of 250" in report and not linked_pages()
+    assert json.loads(gymcraft(command, "--json")[1])["wins"] == 249
+
+
+def test_a_few_losses_of_each_kind_get_replay_pages_and_a_later_run_adds_more(gymcraft):
+    command = "eval iron_mining --seeds 0-4 --agent random --max-steps 40 --workers 1 --out out --replays"
+    assert gymcraft(command, "0")[0] == 0 and not Path("out/replays").exists()
+    stored = files("out")
+    gymcraft(command, "2")
+    first = {Path("out", page): Path("out", page).stat().st_mtime_ns for page in linked_pages()}
+    reasons = {f"seed-{row['seed']}": row["reason"] for row in rows()}
+    assert sorted(reasons[page.stem] for page in first) == ["failure", "out_of_steps"]
+    assert "3 without a replay page" in Path("out/report.html").read_text("utf-8")
+    assert all(page.read_text("utf-8").count("<img") == 14 for page in first)  # with the start and summary
+
+    Path("out", rows()[2]["trace"]).write_text("damaged\n", "utf-8")
+    code, _, [problem] = gymcraft(command, "5")
+    assert (code, len(linked_pages())) == (0, 4) and "seed-2.jsonl has no replay page" in problem
+    assert first == {page: page.stat().st_mtime_ns for page in first}
+
+    Path("out/results.jsonl").write_bytes(b"")  # a page must not outlive its episode
+    gymcraft(command, "0")
+    assert not linked_pages() and files("out") == stored
 
 
 def test_a_providers_failure_is_kept_apart_and_played_on_the_next_run(gymcraft):

@@ -104,7 +104,9 @@ def test_pictures_forks_and_exports_of_planners(gymcraft):
     steps = read_trace("t.jsonl").steps
     assert gymcraft("replay t.jsonl --html t.html --gif t.gif")[0] == 0
     page = Path("t.html").read_text("utf-8")
-    assert page.count("<img") == len(steps) + 1 and 'id="agent_1-step-1"' in page
+    assert page.count("<img") == len(steps) + 2 and 'id="agent_1-step-1"' in page
+    [fatal] = re.findall(r'<article id="(\w+)-step-\d+" class="fatal"', page)
+    assert fatal == "agent_1" and 'class="ending won"' in page
     with Image.open("t.gif") as gif:
         assert gif.n_frames > 5
     gymcraft("export t.jsonl --out c.jsonl --only-successes")
@@ -114,6 +116,14 @@ def test_pictures_forks_and_exports_of_planners(gymcraft):
     history = server.requests[0]["messages"]
     assert "You are agent_1" in history[1]["content"] and history[2]["role"] == "assistant"
     assert gymcraft("replay f.jsonl")[0] == 0
+
+
+def test_the_last_step_of_an_agent_that_stopped_and_died_later_is_not_called_fatal(gymcraft):
+    Path("mine.py").write_text('def agent(game):\n    game.step({"actions": []})\n    yield\n', "utf-8")
+    gymcraft("run duel --other-agent mine.py:agent --trace t.jsonl")
+    assert gymcraft("replay t.jsonl --html t.html")[0] == 0
+    page = Path("t.html").read_text("utf-8")
+    assert "After this: The agent died." in page and "Fatal step" not in page
 
 
 def test_a_process_plays_one_agent_of_a_served_world(gymcraft):

@@ -67,7 +67,7 @@ def test_the_page_shows_pictures_and_thoughts_and_text_stays_text(gymcraft):
     assert "<script" not in page and page.count("{{ 7*7 }} 挖") >= 5
     sources = re.findall(r'src="([^"]*)"', page)
     pictures = [base64.b64decode(each.removeprefix("data:image/jpeg;base64,")) for each in sources]
-    assert len(pictures) == json.loads(out)["steps"] + 1 and len(set(pictures)) > 2
+    assert len(pictures) == json.loads(out)["steps"] + 2 and len(set(pictures)) > 2
     assert Image.open(io.BytesIO(pictures[0])).size == (640, 200) and Image.open("t.gif").n_frames > 5
 
 

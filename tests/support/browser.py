@@ -57,6 +57,10 @@ def _playwright():
 _driver = None
 
 
+def _is_local(url):
+    return "//127.0.0.1:" in url or url.startswith(("file:///", "data:"))
+
+
 @contextmanager
 def pages_of(browser):
     """Gives `new_page(url, **context_options)`. A script's error, or a request to another host, fails."""
@@ -68,7 +72,7 @@ def pages_of(browser):
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+        page.on("request", lambda request: _is_local(request.url) or faults.append(request.url))
         page.goto(url)
         return page
 
