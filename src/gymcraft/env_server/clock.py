@@ -40,6 +40,17 @@ class WatchedClock(Clock):
         return passed
 
 
+class AnnouncingClock(Clock):
+    """Calls `announce` with the most ticks that may pass, and then runs them exactly as `Clock` does."""
+
+    def __init__(self, announce: Callable[[int], object]) -> None:
+        self._announce = announce
+
+    def run(self, level: Level, limit: int) -> int:
+        self._announce(limit)
+        return super().run(level, limit)
+
+
 class RealClock(Clock):
     """The caller waits for `seconds_to_next_tick` before each `run`."""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from gymcraft.env_server.clock import WatchedClock
+from gymcraft.env_server.clock import AnnouncingClock, WatchedClock
 from gymcraft.env_server.environment import Environment
 from gymcraft.env_server.local import LocalEnv
 from gymcraft.runs.gif import GifWriter
@@ -26,14 +26,18 @@ _DEAD_ZONE = 3.5  # blocks that the agent moves before the overview does, since 
 
 
 class EpisodeCamera:
-    """Run the episode in its `env`, with the camera as the first watcher. `every` is in ticks."""
+    """Run the episode in its `env`, with the camera as the first watcher.
 
-    def __init__(self, task: Task, view: str = "both", every: int = TICKS_PER_FRAME) -> None:
+    It follows the agents once in `every` ticks. None is enough for pictures that are taken between steps.
+    """
+
+    def __init__(self, task: Task, view: str = "both", every: int | None = TICKS_PER_FRAME) -> None:
         if view not in SIZES:
             raise unknown("view", view, SIZES)
         self._view = view
         self.on_ticks: list[Callable[[], object]] = []
-        self.env = LocalEnv(Environment(task, clock=WatchedClock(self._follow, every)))
+        clock = WatchedClock(self._follow, every) if every else AnnouncingClock(self._follow)
+        self.env = LocalEnv(Environment(task, clock=clock))
 
     def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def replay(
     path: Annotated[Path, Argument(metavar="TRACE", help="A file of `run --trace` or of `eval`.")],
-    html: Annotated[Path | None, Option(metavar="F", help="Write a page with each step's picture.")] = None,
+    html: Annotated[Path | None, Option(metavar="F", help="Write a page with its ending and steps.")] = None,
     gif: flags.Gif = None,
     view: flags.GifViewFlag = None,
     source: flags.OwnTask = None,

@@ -53,7 +53,8 @@ def set_up_camera(
     from gymcraft.runs.gif import GifWriter
 
     writer = GifWriter(gif) if gif else None
-    camera = EpisodeCamera(task, "both" if view is None else view.lower(), 1 if is_live else TICKS_PER_FRAME)
+    every = 1 if is_live else TICKS_PER_FRAME if gif else None
+    camera = EpisodeCamera(task, "both" if view is None else view.lower(), every)
     return camera, [camera, Recording(camera, writer)] if writer else [camera]
 
 

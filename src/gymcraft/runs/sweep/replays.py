@@ -67,7 +67,7 @@ def render_page(job: PageJob) -> bytes | str:
     links = SweepLinks("../" * job.page.count("/") + "report.html", job.trace)
     try:
         trace, task = read_trace(job.folder / job.trace), find_task(job.task_source)
-        page, camera = ReplayPage(trace, _PICTURES), EpisodeCamera(task)
+        page, camera = ReplayPage(trace, _PICTURES), EpisodeCamera(task, every=None)
         try:
             replay(camera.env, trace, camera, page.watcher(camera, task.prompt))
         except GymCraftError as error:
