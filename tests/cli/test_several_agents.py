@@ -72,7 +72,7 @@ def test_a_duel_of_two_models_scores_the_first_and_counts_only_its_replies(gymcr
     assert (strong["success_rate"], strong["invalid_reply_rate"], weak["success_rate"]) == (1, 0, 0)
     assert strong["success_by_agent"] == {"agent_0": 1, "agent_1": 0}
     note = (
-        "In duel, strong played agent_0, and weak the rest. Wins: agent_0 1 of 1 (100%), agent_1 0 of 1 (0%)."
+        "In duel, strong played agent_0, and weak the rest. Wins: agent_0 2 of 2 (100%), agent_1 0 of 2 (0%)."
     )
     assert note in table and note in Path("o/report.html").read_text("utf-8")
 
