@@ -147,8 +147,19 @@ def test_in_survival_it_goes_on_after_an_achievement_has_failed():
 
 def test_spare_tools_are_not_said_to_be_the_goal():
     steps, _ = played(Planner(), "obtain_diamond", seed=1006, max_steps=160)
-    assert "spare tools for the tunnel" in [step.why for step in steps if "stone_pickaxe" in step.doing]
-    assert "the goal" not in [step.why for step in steps if "diamond" not in step.doing]
+    reasons = {(step.doing, step.why) for step in steps}
+    assert ("Craft 1 stone_pickaxe", "to have spare tools in the tunnel") in reasons
+    assert ("Place crafting_table", "for stone_pickaxe, to have spare tools in the tunnel") in reasons
+    for_the_goal = {doing for doing, why in reasons if why == "for the goal"}
+    assert for_the_goal == {"Search for deepslate_diamond_ore"}
+
+
+def test_a_step_that_serves_several_items_names_them_all():
+    steps, _ = played(Planner(), "obtain_diamond", seed=3, max_steps=25)
+    reasons = {step.doing: step.why for step in steps}
+    assert reasons["Mine 8 oak_log"].endswith("> diamond; 6 of them to spare")
+    assert reasons["Mine 11 stone"].startswith("for stone_pickaxe > ")
+    assert reasons["Mine 11 stone"].endswith("> diamond; also for furnace")
 
 
 def test_it_knows_the_mods_task_by_its_type():

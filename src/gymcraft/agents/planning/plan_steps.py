@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from gymcraft.agents.planning.recipe_index import Crafting, Hunting, Mining, Smelting
@@ -30,6 +30,7 @@ class PlanStep:
     action: PlanAction  # a Crafting or Smelting here has one choice for each thing that goes in
     why: tuple[str, ...]  # the items that it leads to, the goal last
     times: int = 1
+    also_for: tuple[str, ...] = field(default=(), compare=False)  # what the steps merged into it are for
 
 
 def merge_steps(steps: list[PlanStep], held: Mapping[str, int]) -> list[PlanStep]:
@@ -46,12 +47,18 @@ def _merge_candidates(
     for index, earlier in enumerate(steps):
         if earlier.action == new.action:
             before, after = steps[:index], steps[index + 1 :]
-            joined = replace(earlier, times=earlier.times + 1)
+            joined = _join(earlier, new)
             if isinstance(new.action, Smelting):  # smelt the whole load later, if no step needs part of it
                 if not any(uses(each.action, new.action.item) for each in after):
                     yield [*before, *after, joined]
             elif not isinstance(new.action, Crafting) or _has_ingredients([*before, joined, *after], held):
                 yield [*before, joined, *after]
+
+
+def _join(earlier: PlanStep, new: PlanStep) -> PlanStep:
+    is_known = new.why[:1] == earlier.why[:1] or set(new.why[:1]) <= set(earlier.also_for)
+    also_for = earlier.also_for if is_known else earlier.also_for + new.why[:1]
+    return replace(earlier, times=earlier.times + 1, also_for=also_for)
 
 
 def uses(action: PlanAction, item: str) -> bool:

@@ -19,7 +19,7 @@ _MARGIN = 2  # between the building and where the agent stands, so that it never
 def follow_blueprint(game: Game, body: Body) -> Turns:
     left, rules = blueprint_of(game), body.rules
     for block, count in Counter(left.values()).items():
-        yield from acquire(game, body, rules.items[rules.blocks[block].item].name, count, "the blueprint")
+        yield from acquire(game, body, rules.items[rules.blocks[block].item].name, count, "for the blueprint")
     yield from build_from_ground(game, body, left, list(left))
     return f"{len(left)} blocks of the blueprint cannot be placed from the ground" if left else "has built it"
 
@@ -37,7 +37,7 @@ def build_from_ground(
         spot = max(spots, key=lambda s: (len(_in_reach(bottom_centre(s), left)), -math.dist(s, body.cell)))
         spots.remove(spot)
         if _in_reach(bottom_centre(spot), left):
-            yield from perform(game, _build_from(body, spot, left), "Build", "the blueprint")
+            yield from perform(game, _build_from(body, spot, left), "Build", "for the blueprint")
 
 
 def _spots_around(cells: list[Cell]) -> list[Cell]:

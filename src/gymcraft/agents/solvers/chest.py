@@ -9,6 +9,7 @@ from gymcraft.agents.body import Body, Skill, SkillError, perform
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.skills.placing import open_block
 from gymcraft.agents.skills.travelling import travel_until
+from gymcraft.agents.solvers.obtain import FOR_THE_GOAL
 from gymcraft.rules.ids import short
 from gymcraft.type_info import OBS_WORLD
 from gymcraft.util.geometry import Cell
@@ -24,11 +25,13 @@ def open_nearest(game: Game, body: Body) -> Turns:
     while True:
         if cell := body.memory.nearest(block, body.cell):
             with suppress(SkillError):  # there may be another
-                yield from perform(game, open_block(body, cell), f"Open the {short(block)}", "the goal")
+                yield from perform(game, open_block(body, cell), f"Open the {short(block)}", FOR_THE_GOAL)
                 return f"has opened a {short(block)}"
         elif place := next(places, None):
-            yield from perform(game, _look_at(body, place, block), f"Search for a {short(block)}", "the goal")
-        elif not (yield from perform(game, skills.explore(body), "Explore", "the goal")):
+            yield from perform(
+                game, _look_at(body, place, block), f"Search for a {short(block)}", FOR_THE_GOAL
+            )
+        elif not (yield from perform(game, skills.explore(body), "Explore", FOR_THE_GOAL)):
             return f"no {short(block)} is left to find"
 
 

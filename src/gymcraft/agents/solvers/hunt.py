@@ -5,6 +5,7 @@ from gymcraft.agents.body import Body, Skill, perform
 from gymcraft.agents.game import Game, Turns
 from gymcraft.agents.skills.fighting import nearest_mob
 from gymcraft.agents.skills.prospecting import search_at_height
+from gymcraft.agents.solvers.obtain import FOR_THE_GOAL
 from gymcraft.gym.observation.common.entity_view_pb2 import ProtoEntityView
 from gymcraft.rules.ids import short
 from gymcraft.util.geometry import cell_of
@@ -17,10 +18,10 @@ def kill(game: Game, body: Body) -> Turns:
     kind = body.rules.entities[game.info["goal"]["kill"]].name
     while True:
         if mob := nearest_mob(body, kind):
-            yield from perform(game, _hunt(body, mob), f"Fight {short(kind)}")
+            yield from perform(game, _hunt(body, mob), f"Fight {short(kind)}", FOR_THE_GOAL)
         else:
             search = search_at_height(body, None, lambda: bool(nearest_mob(body, kind)))
-            if not (yield from perform(game, search, "Search")):
+            if not (yield from perform(game, search, f"Search for a {short(kind)}", FOR_THE_GOAL)):
                 return f"no {short(kind)} is left to find"
 
 

@@ -21,6 +21,8 @@ from gymcraft.agents.skills.prospecting import look_for
 from gymcraft.agents.skills.smelting import follow_smelting
 from gymcraft.rules.ids import short
 
+FOR_THE_GOAL = "for the goal"
+
 _MAX_FAILURES = 8  # in a row
 _STATIONS = (CRAFTING_TABLE, FURNACE)
 _WORTH_RETURNING = 24  # blocks to an ore
@@ -42,14 +44,16 @@ def obtain(game: Game, body: Body, item: str, count: int = 1) -> Turns:
 
 
 def acquire(
-    game: Game, body: Body, item: str, count: int = 1, purpose: str = "the goal"
+    game: Game, body: Body, item: str, count: int = 1, purpose: str = FOR_THE_GOAL
 ) -> Generator[Turn, None, None]:
     """Plays until the agent holds `count` of an item or a `#tag`. Raises `NoPlanError` or `SkillError`."""
     goal = item if item.startswith("#") else body.rules.items[item].name
-    yield from perform(game, skills.watch(body, _worth_watching(body, goal)), "Look around")
+    yield from perform(
+        game, skills.watch(body, _worth_watching(body, goal)), "Look around", "to find materials"
+    )
     failures = 0
     while True:
-        yield from perform(game, skills.check_inventory(body), "Look around")
+        yield from perform(game, skills.check_inventory(body), "Look around", "to see what it holds")
         if not (steps := _plan(body, goal, count)):
             return
         try:
@@ -88,7 +92,12 @@ def _follow(game: Game, body: Body, steps: list[PlanStep], purpose: str) -> Gene
 
 
 def _why(step: PlanStep, purpose: str) -> str:
-    return "for " + " > ".join(map(short, step.why)) if step.why else purpose
+    """The items that the step leads to, and what the last of them is for, unless it is the episode's goal."""
+    why = purpose
+    if step.why:
+        chain = "for " + " > ".join(map(short, step.why))
+        why = chain if purpose == FOR_THE_GOAL else f"{chain}, {purpose}"
+    return f"{why}; also for {', '.join(map(short, step.also_for))}" if step.also_for else why
 
 
 def _worth_watching(body: Body, goal: str) -> list[str]:
@@ -125,14 +134,14 @@ def _supply_step(body: Body, steps: list[PlanStep], purpose: str) -> tuple[PlanS
     if body.memory.in_arena or not any(map(_takes_tunnels, steps)):
         return None
     if isinstance(steps[0].action, Mining) and _is_logging(body, steps[0]):
-        why = f"{_why(steps[0], purpose)}, and {SPARE_LOGS} to spare"
+        why = f"{_why(steps[0], purpose)}; {SPARE_LOGS} of them to spare"
         return replace(steps[0], times=steps[0].times + SPARE_LOGS), why
     if not (_takes_tunnels(steps[0]) and body.inventory.visible and _pickaxes(body) < 2):
         return None
     wanted = body.inventory.counts[TUNNEL_TOOL] + SPARE_TOOLS
     spares = _plan(body, TUNNEL_TOOL, wanted)
     is_easy = not any(isinstance(step.action, SearchAndMine) or _is_logging(body, step) for step in spares)
-    return (spares[0], _why(spares[0], "spare tools for the tunnel")) if is_easy else None
+    return (spares[0], _why(spares[0], "to have spare tools in the tunnel")) if is_easy else None
 
 
 def _is_logging(body: Body, step: PlanStep) -> bool:

@@ -10,7 +10,7 @@ from gymcraft.agents.body import Body, Skill, action, noops, perform
 from gymcraft.agents.game import Game, Turn, Turns
 from gymcraft.agents.planning.recipe_index import Mining
 from gymcraft.agents.solvers.build import blueprint_of, build_from_ground
-from gymcraft.agents.solvers.obtain import acquire
+from gymcraft.agents.solvers.obtain import FOR_THE_GOAL, acquire
 from gymcraft.rules.ids import short
 from gymcraft.type_info import (
     ACTION_DROP_ITEM,
@@ -54,7 +54,12 @@ def outlast(game: Game, body: Body) -> Turns:
         # Ties go by position, since ids follow the agents' names and would favour some of them.
         rival = min(in_sight, key=lambda mob: (round(mob.distance, 3), mob.x, mob.z))
         attack = action(ACTION_SET_ATTACK_TARGET, target_entity_id=rival.entity_id)
-        yield from perform(game, body.attempt(attack, seconds=_CHASE_SECONDS), "Fight", "the nearest agent")
+        yield from perform(
+            game,
+            body.attempt(attack, seconds=_CHASE_SECONDS),
+            "Fight the nearest agent",
+            "to be the last one alive",
+        )
     return "no other agent is in sight"
 
 
@@ -68,7 +73,9 @@ def _craft(game: Game, body: Body) -> Turns:
         heard = _heard(game, body)
         return [(sender, item) for item in items for sender, text in heard if _mentions(text, item)]
 
-    yield from perform(game, _say(body, "I will craft. What do you have?"), "Ask", "who has the ingredients")
+    yield from perform(
+        game, _say(body, "I will craft. What do you have?"), "Ask the others", "to find the ingredients"
+    )
     yield from _wait(game, body, "for an answer", lambda: bool(offers(ingredients)))
     for choices, count in needed.items():
         for name, item in dict.fromkeys(offers(choices)):
@@ -77,7 +84,7 @@ def _craft(game: Game, body: Body) -> Turns:
     for choices, count in needed.items():
         if sum(body.inventory.counts[each] for each in choices) < count:
             yield from _gather(game, body, choices, count)
-    yield from perform(game, skills.craft(body, goal["item"]), f"Craft {short(goal['item'])}", "the goal")
+    yield from perform(game, skills.craft(body, goal["item"]), f"Craft {short(goal['item'])}", FOR_THE_GOAL)
     return f"holds {short(goal['item'])}"
 
 
@@ -89,21 +96,28 @@ def _gather(game: Game, body: Body, choices: tuple[str, ...], count: int) -> Gen
     }
     yield from perform(game, skills.watch(body, chain(*blocks.values())), "Look around")
     item = max(choices, key=lambda item: sum(map(body.memory.count, blocks[item])))
-    yield from acquire(game, body, item, count, "an ingredient of the goal")
+    yield from acquire(game, body, item, count, "for an ingredient of the goal")
 
 
 def _fetch(game: Game, body: Body, name: str, item: str) -> Generator[Turn, None, None]:
     def dropped() -> list[int]:
         return [stack.entity_id for stack in body.dropped_items() if stack.item.item_id == item]
 
-    yield from perform(game, _say(body, f"{name}, please drop your {short(item)}."), "Ask", name)
+    yield from perform(
+        game, _say(body, f"{name}, please drop your {short(item)}."), f"Ask {name}", f"for its {short(item)}"
+    )
     if (yield from _wait(game, body, f"for {name}", lambda: bool(dropped()), _PATIENCE_FOR_A_DROP)):
         yield from perform(game, skills.collect(body, item), f"Collect {short(item)}", f"from {name}")
 
 
 def _help(game: Game, body: Body, crafter: str) -> Turns:
     held = ", ".join(f"{count} {short(item)}" for item, count in body.inventory.counts.items())
-    yield from perform(game, _say(body, f"I have {held or 'nothing'}."), "Offer", "what it holds")
+    yield from perform(
+        game,
+        _say(body, f"I have {held or 'nothing'}."),
+        "Say what it holds",
+        f"so that {crafter} can ask for it",
+    )
 
     def wanted() -> list[str]:
         said = [text for sender, text in _heard(game, body) if sender == crafter]

@@ -31,7 +31,8 @@ _TRIES = 6
 
 
 def stock_wood(survivor: Survivor) -> Play[None]:
-    yield from survivor.get("#logs", _LOGS)
+    with survivor.aside(f"{survivor.purpose}, and to have {_LOGS} logs in stock"):
+        yield from survivor.get("#logs", _LOGS)
 
 
 def place(survivor: Survivor, block: str) -> Play[None]:
@@ -50,7 +51,8 @@ def smelt(survivor: Survivor, item: str, count: int) -> Play[None]:
 
 
 def smelt_iron_for_tools(survivor: Survivor) -> Play[None]:
-    yield from _stock_ingots(survivor, *_IRON_TOOLS)
+    with survivor.aside(f"{survivor.purpose}, and for the iron tools"):
+        yield from _stock_ingots(survivor, *_IRON_TOOLS)
 
 
 def forge(survivor: Survivor, item: str) -> Play[None]:
@@ -64,8 +66,9 @@ def wear_iron_armor(survivor: Survivor) -> Play[None]:
     for piece in _IRON_ARMOR:
         yield from survivor.get(piece)
         yield from survivor.do(skills.wear(survivor.body, piece), f"Put on {piece}")
-    for tool in _IRON_TOOLS:
-        yield from survivor.get(tool)
+    with survivor.aside("for later, while a crafting table is near"):
+        for tool in _IRON_TOOLS:
+            yield from survivor.get(tool)
 
 
 def _stock_ingots(survivor: Survivor, *items: str) -> Play[None]:
@@ -86,7 +89,8 @@ def is_deep(survivor: Survivor) -> bool:
 def mine_diamonds(survivor: Survivor) -> Play[None]:
     """It takes water down with it, for the obsidian."""
     if survivor.count("bucket") and not is_deep(survivor):
-        yield from fill_bucket(survivor)
+        with survivor.aside("to take water down for the obsidian"):
+            yield from fill_bucket(survivor)
     yield from survivor.get("diamond")
 
 

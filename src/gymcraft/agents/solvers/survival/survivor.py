@@ -1,6 +1,7 @@
 """The planner in `survival`: what it holds and has reached, and the upkeep between achievements."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from gymcraft.agents import skills
@@ -33,6 +34,15 @@ class Survivor:
     def __init__(self, game: Game, body: Body) -> None:
         self.game, self.body = game, body
         self.purpose = ""  # of the steps that it takes now
+
+    @contextmanager
+    def aside(self, purpose: str) -> Iterator[None]:
+        """For steps that the current achievement does not need."""
+        before, self.purpose = self.purpose, purpose
+        try:
+            yield
+        finally:
+            self.purpose = before
 
     def has_reached(self, *achievements: str) -> bool:
         return all(map(self.game.info["milestones"].get, achievements))
