@@ -1,11 +1,21 @@
-"""Makes the pictures of the README and the manual: `python checks/doc_pictures.py`."""
+"""Makes the pictures of the README and the manual: `python checks/doc_pictures.py [NAME ...]`.
+
+The names are views, mobs, film and watch, which needs Chromium.
+"""
 
 import dataclasses
+import re
+import subprocess
 import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
 import numpy as np
 from PIL import Image
+from playwright.sync_api import expect
+from support.browser import chromium, pages_of
+from support.terminal import PROGRAM
 
 import gymcraft
 from gymcraft.agents import Planner
@@ -50,7 +60,30 @@ def mobs():
     Image.fromarray(pixels[255:415, 120:1080]).save(FOLDER / "mobs.png", optimize=True)
 
 
+def watch():
+    """The page of `run --watch`, while the planner mines stone."""
+    arguments = ["run", "obtain_diamond", "--seed", "3", "--json", "--watch", "--no-browser", "--port", "0"]
+    run = subprocess.Popen([*PROGRAM, *arguments], stderr=subprocess.PIPE, encoding="utf-8")
+    try:
+        url = next(found[0] for line in run.stderr if (found := re.search(r"http://\S+", line)))
+        with chromium() as browser, pages_of(browser) as new_page:
+            page = new_page(url)
+            page.get_by_role("button", name="4x").click()
+            page.locator("[data-step='32']").wait_for(state="attached", timeout=120_000)
+            page.get_by_role("button", name="1x").click()
+            page.locator("[data-step='42']").wait_for(state="attached")
+            expect(page.locator("#now-action")).to_contain_text("Digging stone")
+            page.screenshot(path=FOLDER / "watch.png")
+    finally:
+        run.kill()
+        run.communicate()
+    picture = Image.open(FOLDER / "watch.png").convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    picture.save(FOLDER / "watch.png", optimize=True)
+
+
 if __name__ == "__main__":
-    views()
-    mobs()
-    film()
+    makers = {make.__name__: make for make in (views, mobs, film, watch)}
+    if unknown := set(sys.argv[1:]) - set(makers):
+        sys.exit(f"no picture is named {', '.join(sorted(unknown))}; the names are {', '.join(makers)}")
+    for name in sys.argv[1:] or makers:
+        makers[name]()

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 from importlib import resources
 from typing import get_args
@@ -18,10 +19,16 @@ from support.services import Answer
 from support.terminal import PROGRAM
 
 from gymcraft.runs.records import Reason, Setup, Step
-from gymcraft.web.episode_feed import KEPT_ENTRIES, EpisodeFeed
+from gymcraft.web.episode_feed import ENTRIES_AT_ONCE, EpisodeFeed
 
 MARKUP = '<img src="http://example.invalid/x" onerror="boom()"><b>bold</b>'
 NARROW = {"viewport": {"width": 390, "height": 800}}
+IDLE_AGENT = """
+def agent(game):
+    while True:
+        game.step({"actions": []})
+        yield
+"""
 
 
 @pytest.fixture
@@ -51,6 +58,10 @@ def watch(start):
 
 def figure(page, name):
     return int(page.locator(f"#{name}").inner_text().partition("/")[0])
+
+
+def picture(page):
+    return page.locator("#world > canvas").evaluate("canvas => canvas.toDataURL()")
 
 
 def test_the_planner_is_watched_to_the_end_and_plays_as_it_does_unwatched(start, watch, new_page, tmp_path):
@@ -92,7 +103,7 @@ def test_a_models_words_stream_and_stay_text_in_a_narrow_chinese_page(watch, new
         flags = "--model", "deepseek:small", "--base-url", model.url, "--api-key", KEY
         run = watch("iron_mining", "--agent", "llm", *flags)
         page = new_page(run.url, locale="zh-CN", **NARROW)
-        expect(page.locator("#now")).to_have_text("Hm, [key] 正在思考……")
+        expect(page.locator("#now")).to_have_text("正在思考…… Hm, [key]")
         expect(page.locator("#entries .reasoning")).to_have_text(f"{MARKUP} [key]")
         expect(page.locator("#entries .reply").first).to_contain_text(MARKUP)
         expect(page.locator("#entries p.failed")).to_contain_text("回复无效")
@@ -130,14 +141,85 @@ def test_waiting_for_the_audience_is_not_on_the_agents_time(watch, new_page):
     assert json.loads(run.stdout.readline())["reason"] == "success"
 
 
-def test_a_long_episode_keeps_its_news_small():
-    commentary = EpisodeFeed("")
-    commentary.on_record(Setup("task"), {})
-    read = commentary.reader()
+@pytest.mark.firefox
+def test_the_plan_the_dug_block_and_the_overview_are_in_sight(watch, new_page):
+    page = new_page(watch("obtain_diamond", "--seed", "3").url)
+    expect(page.locator("#now-heading")).to_have_text("Mine 8 oak_log")
+    page.keyboard.press("1")
+    expect(page.locator("#now-action")).to_contain_text("Digging oak log")
+    page.keyboard.press("p")
+    expect(page.locator(".view-aimed")).to_have_text("Oak Log")
+    expect(page.locator("#now .why")).to_contain_text("for oak_planks → wooden_pickaxe")
+    eyes = picture(page)
+    page.get_by_role("button", name="Overview").click()
+    expect(page.locator(".view-hand")).to_be_hidden()
+    until(lambda: picture(page) != eyes)  # though no tick has passed
+    page.keyboard.press("v")
+    expect(page.get_by_role("button", name="Auto")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".view-hand")).to_be_visible()
+
+    page.keyboard.press("5")
+    page.keyboard.press("p")
+    until(lambda: figure(page, "steps") > 27, 60)
+    page.keyboard.press("p")
+    expect(page.locator("#stage.overview")).to_be_visible()  # it has dug itself in
+    expect(page.locator("#now .why")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#entries h3").first).not_to_be_in_viewport()
+    expect(page.locator("#entries")).to_contain_text("break_block -10 64 -10 block broken: oak_log")
+
+
+def test_a_retry_and_then_a_reply_and_its_skill_show_as_they_begin(watch, new_page):
+    may_answer, asked = threading.Event(), []
+
+    def script(messages):
+        asked.append(messages)
+        if len(asked) < 3:
+            return 503, {"error": {"message": "overloaded"}}
+        may_answer.wait(30)
+        return reply("/wait 600", "/mine oak_log 3", thought="I rest first.")
+
+    with chat_server(script, "deepseek") as model:
+        flags = "--model", "deepseek:small", "--base-url", model.url, "--api-key", KEY
+        page = new_page(watch("iron_mining", "--agent", "llm", "--skills", *flags).url)
+        expect(page.locator("#now .retry")).to_contain_text(re.compile("Retry 2: .*overloaded"))
+        page.get_by_role("button", name="中文").click()
+        expect(page.locator("#now .retry")).to_contain_text(re.compile("第 2 次重试：[\u4e00-\u9fff]"))
+        may_answer.set()
+        expect(page.locator("#now-heading")).to_have_text("/wait 600")
+        page.keyboard.press("p")
+        expect(page.locator("#now-words")).to_have_text("I rest first.")
+        expect(page.locator("#now-commands .running")).to_have_text("/wait 600")
+        expect(page.locator("#entries .retry")).to_have_count(2)
+        page.keyboard.press("5")
+        page.keyboard.press("p")
+        expect(page.locator("#entries h3", has_text="/mine oak_log 3").first).to_be_attached()
+
+
+def test_every_step_of_a_long_episode_can_be_read(watch, new_page, tmp_path):
+    (tmp_path / "idle.py").write_text(IDLE_AGENT, "utf-8")
+    page = new_page(watch("iron_mining", "--agent", "idle.py:agent", "--max-steps", "450").url)
+    page.get_by_role("button", name="16x").click()
+    expect(page.locator("#banner h2")).to_have_text("Out of steps")
+    expect(page.locator("#entries > li")).to_have_count(450)
+    page.reload()
+    expect(page.locator("#entries > li")).to_have_count(ENTRIES_AT_ONCE)
+    page.evaluate("log.scrollTop = 0")
+    expect(page.locator("#entries > li")).to_have_count(2 * ENTRIES_AT_ONCE)
+    expect(page.locator("[data-step='251']")).to_be_in_viewport()  # the reader's place is kept
+    page.locator("#earlier").dispatch_event("click")
+    expect(page.locator("#earlier")).to_be_hidden()
+    steps = page.locator("[data-step]").evaluate_all("all => all.map(each => Number(each.dataset.step))")
+    assert steps == list(range(1, 451))
+
+
+def test_a_page_that_opens_late_gets_little_news():
+    feed = EpisodeFeed("")
+    feed.on_record(Setup("task"), {})
     for number in range(1, 2001):
-        commentary.on_record(Step(number, number, text="x" * 100_000, status="completed"), {})
+        feed.on_record(Step(number, number, text="x" * 100_000, status="completed"), {})
+    read = feed.reader()
     entries = read()["entries"]
-    assert [each["step"] for each in entries] == list(range(2001 - KEPT_ENTRIES, 2001))
+    assert [each["step"] for each in entries] == list(range(2001 - ENTRIES_AT_ONCE, 2001))
     assert len(json.dumps(entries[0])) < 5000 and read() == {"entries": []}
 
 
@@ -156,3 +238,22 @@ def test_each_of_several_agents_is_named_in_the_story_and_the_ending(watch, new_
     expect(page.locator("#banner")).to_contain_text("agent_1: Success!")
     expect(page.locator("#entries .agent").nth(1)).to_have_text("agent_1")
     assert figure(page, "reward") == 20
+
+
+def test_any_agent_can_be_followed_and_a_second_agents_model_streams(watch, new_page):
+    with chat_server(
+        in_turn(Answer(reasoning="Where is my rival? " * 4, ending="stall")), "deepseek"
+    ) as model:
+        flags = "--other-model", "deepseek:small", "--base-url", model.url, "--api-key", KEY
+        page = new_page(watch("duel", *flags).url)
+        expect(page.locator("#now-heading")).to_have_text("agent_0Fight the nearest agent")
+        expect(page.locator("#world[data-frames]")).to_be_visible()
+        page.get_by_label("Follow").select_option("agent_1")
+        expect(page.locator("#now")).to_contain_text("Where is my rival?")
+        expect(page.locator("#tokens")).to_be_visible()
+        page.reload()
+        expect(page.get_by_label("Follow")).to_have_value("agent_1")
+        expect(page.locator("#world[data-frames]")).to_be_visible()
+        seconds_view = picture(page)
+        page.get_by_label("Follow").select_option("agent_0")
+        until(lambda: picture(page) != seconds_view)

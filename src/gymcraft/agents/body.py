@@ -275,8 +275,9 @@ def perform(game: Game, skill: Skill[_T], doing: str = "", why: str = "") -> Gen
     try:
         batch = next(skill)
         while True:
+            game.upcoming = turn = Turn(doing, why)
             game.step(batch)
-            yield Turn(doing, why)
+            yield turn
             batch = skill.send((game.observation, game.info))
     except StopIteration as stop:
         result: _T = stop.value

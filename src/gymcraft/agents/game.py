@@ -58,6 +58,8 @@ class Game(ProtocolEnv):
         self.observation_space_spec = env.observation_space_spec
         self.observation, self.info = observation, info
         self.batch: ActionBatch = {"actions": []}  # the one that runs, or the latest, which earned `reward`
+        self.upcoming: Turn | None = None  # the notes on the next or running step, if known in advance
+        self.on_step: Callable[[], object] = lambda: None  # called as each step begins
         self.reward = self.total_reward = 0.0
         self.terminated = self.truncated = False
         self.steps = 0
@@ -84,7 +86,9 @@ class Game(ProtocolEnv):
 
     def step(self, action: ActionBatch) -> tuple[Observation, float, bool, bool, Info]:  # type: ignore[override]
         self.batch = action
+        self.on_step()
         result = self._env.step(action)
+        self.upcoming = None
         self.observation, self.reward, self.terminated, self.truncated, self.info = result
         self.steps += 1
         self.total_reward += self.reward

@@ -47,6 +47,11 @@ class ActionRunner:
         self._reports: list[ActionState] = []
         self._started: ActionResult | PendingResult | ActionState | None = None  # the last if it was refused
 
+    @property
+    def current_index(self) -> int | None:
+        """Which of its actions has been started, and has no result yet."""
+        return None if self._started is None else len(self._reports)
+
     def start(self) -> None:
         """Starts the next action, unless one is running."""
         if self._started is not None:

@@ -1,4 +1,4 @@
-"""Records an episode of an in-process world. The cameras follow the first agent, and change nothing."""
+"""Records an episode of an in-process world. The cameras follow its agents, and change nothing."""
 
 import math
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from gymcraft.tasks import Task
 from gymcraft.util.errors import unknown
 from gymcraft.world.render import Canvas
 from gymcraft.world.state.level import Level
-from gymcraft.world.state.records import ATTACKING, DIGGING, FETCHING, WALKING
+from gymcraft.world.state.records import ATTACKING, DIGGING, FETCHING, WALKING, Entity
 
 SIZES = {"both": (320, 200), "eyes": (480, 270), "overview": (480, 270)}  # of each view
 TICKS_PER_FRAME = 5
@@ -41,23 +41,26 @@ class EpisodeCamera:
 
     def __call__(self, record: TraceRecord) -> None:
         if isinstance(record, Setup):
-            self._canvas = Canvas(self.env.level, *SIZES[self._view])
-            self._look, self._anchor = _LookController(self.env.level), _OverviewAnchor(self.env.level)
+            level = self.env.level
+            self._canvas = Canvas(level, *SIZES[self._view])
+            self._looks = [_LookController(level, body) for body in level.bodies()]
+            self._anchors = [_OverviewAnchor(body) for body in level.bodies()]
 
-    @property
-    def gaze(self) -> tuple[float, float]:
-        return self._look.yaw, self._look.pitch
+    def gaze(self, agent: int = 0) -> tuple[float, float]:
+        return self._looks[agent].yaw, self._looks[agent].pitch
 
-    def capture(self) -> NDArray[np.uint8]:
-        gaze, views = self.gaze, []
+    def capture(self, agent: int = 0) -> NDArray[np.uint8]:
+        """`agent` is the number of the one to show."""
+        self._canvas.player, gaze, views = agent, self.gaze(agent), []
         if self._view != "overview":
             views.append(self._canvas.first_person(True, gaze))
         if self._view != "eyes":
-            views.append(self._canvas.overview(gaze, self._anchor.pose()))
+            views.append(self._canvas.overview(gaze, self._anchors[agent].pose()))
         return np.hstack(views)
 
     def _follow(self, ticks: int) -> None:
-        self._look.turn(ticks)
+        for look in self._looks:
+            look.turn(ticks)
         for listener in self.on_ticks:
             listener()
 
@@ -98,13 +101,13 @@ class Recording:
 class _LookController:
     """Turns the camera towards the agent's target, since most actions do not turn the agent itself."""
 
-    def __init__(self, level: Level) -> None:
-        self._level = level
-        self._agent_angles = self._wanted = level.body().yaw, level.body().pitch
+    def __init__(self, level: Level, agent: Entity) -> None:
+        self._level, self._agent = level, agent
+        self._agent_angles = self._wanted = agent.yaw, agent.pitch
         self.yaw, self.pitch = self._agent_angles
 
     def turn(self, ticks: int) -> None:
-        agent = self._level.body()
+        agent = self._agent
         if target := self._target():
             x, y, z = target[0] - agent.x, target[1] - agent.y - agent.eye_height, target[2] - agent.z
             yaw = math.degrees(math.atan2(-x, z)) if math.hypot(x, z) > 0.4 else self.yaw
@@ -119,15 +122,15 @@ class _LookController:
         self.yaw, self.pitch = self.yaw + fraction * sideways, self.pitch + fraction * down
 
     def _target(self) -> tuple[float, ...] | None:
-        level, job = self._level, self._level.body().job
+        level, job = self._level, self._agent.job
         if job.kind == DIGGING:
             return job.x + 0.5, job.y + 0.5, job.z + 0.5
         if job.kind == ATTACKING:
             victims = (
-                e for e in level.entities[: level.header.entity_count] if e.id == level.body().mind.target
+                e for e in level.entities[: level.header.entity_count] if e.id == self._agent.mind.target
             )
             return next(((e.x, e.y + e.height * 0.7, e.z) for e in victims), None)
-        menu = level.player_state(level.body()).menu
+        menu = level.player_state(self._agent).menu
         cell = menu and menu.get("cell")
         return tuple(value + 0.5 for value in cell) if cell else None
 
@@ -135,9 +138,9 @@ class _LookController:
 class _OverviewAnchor:
     """Keeps the overview camera still until the agent has moved some distance."""
 
-    def __init__(self, level: Level) -> None:
-        self._agent = level.body()
-        self._pose = level.body().x, level.body().y, level.body().z, level.body().yaw
+    def __init__(self, agent: Entity) -> None:
+        self._agent = agent
+        self._pose = agent.x, agent.y, agent.z, agent.yaw
 
     def pose(self) -> tuple[float, float, float, float]:
         agent, (x, y, z, facing) = self._agent, self._pose

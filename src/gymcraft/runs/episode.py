@@ -27,9 +27,9 @@ Watcher = Callable[[TraceRecord], None]
 
 
 class GameWatcher(ABC):
-    """A watcher that also reads the game directly, including during a step."""
+    """A watcher that also reads the games directly, including during a step."""
 
-    game: Game  # set before each setup
+    games: list[Game]  # one for each agent, set before each setup
 
     @abstractmethod
     def __call__(self, record: TraceRecord) -> None: ...
@@ -72,7 +72,7 @@ class Episode:
         self._recorded_steps = self._replies = self.invalid_replies = 0
         for watcher in watchers:
             if isinstance(watcher, GameWatcher):
-                watcher.game = self.game
+                watcher.games = [self.game]
         state_hash = self._hash()
         rules_version = RULES_VERSION if state_hash else None  # a server reports neither
         self.setup = replace(

@@ -185,14 +185,16 @@ def repeat_steps(
         batch = _batch_of(step)
         if converter:
             converter.before(step, batch)
-        if step.has_moved:
-            game.step(batch)
-        if converter:
-            converter.after(step)
         usage = None
         if counts := step.tokens:
             usage = Usage(counts.get("prompt", 0), counts.get("completion", 0), counts.get("cached"))
-        yield Turn(**{name: getattr(step, name) for name in Turn._fields if name != "usage"}, usage=usage)
+        turn = Turn(**{name: getattr(step, name) for name in Turn._fields if name != "usage"}, usage=usage)
+        if step.has_moved:
+            game.upcoming = turn
+            game.step(batch)
+        if converter:
+            converter.after(step)
+        yield turn
 
 
 def _batch_of(step: Step) -> ActionBatch:

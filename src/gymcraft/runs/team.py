@@ -63,7 +63,7 @@ class TeamEpisode:
         self._setup = self._seats[0].episode.setup
         for watcher in watchers:
             if isinstance(watcher, GameWatcher):
-                watcher.game = self._seats[0].episode.game
+                watcher.games = [seat.episode.game for seat in self._seats]
         self._notify(self._setup)
 
     def play(self, agents: Sequence[Agent], last_tick: float = math.inf) -> Result:

@@ -1,32 +1,34 @@
-"""The state of an episode for the page of `run --watch`. Its size is bounded."""
+"""The state of an episode for the page of `run --watch`, with an entry for each of its steps."""
 
+import json
 import threading
-from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from gymcraft.agents.game import agent_name_of
+from gymcraft.agents.game import Turn
 from gymcraft.protocol.info import Info
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs import descriptions
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
+from gymcraft.tasks.task import agent_name
 from gymcraft.util.types import Json
+from gymcraft.web.agent_status import AgentStatus, heading_of, truncate
 
-KEPT_ENTRIES = 200
-_MAX_TEXT, _MAX_LINES = 4000, 20  # of an entry; a trace has all of it
+ENTRIES_AT_ONCE = 200  # for a page that opens, or asks for earlier ones
+_MAX_LINES = 20  # of an entry; a trace has all of them
 
 
 class EpisodeFeed:
-    """The episode's thread writes, and any may read."""
+    """Any thread may write and read. Agents are numbered from 0, and the pages show the one `followed`."""
 
     def __init__(self, summary: str) -> None:
-        self._summary, self._lock = summary, threading.Lock()
-        self._parts: Json = {}  # values are replaced, never mutated
-        self._entries = deque[Json](maxlen=KEPT_ENTRIES)
-        self._count, self._heading = 0, ("", "")
-        self._draft = {"reasoning": "", "text": ""}
-        self._reward, self._tokens = 0.0, 0
-        self._own_name = self._last_name = ""  # with several agents: whose score is shown, and who acted last
+        self._summary, self._lock = summary, threading.RLock()
+        self._parts: Json = {"followed": 0}  # values are replaced, never mutated
+        self._agents: list[AgentStatus] = []
+        self._dug_blocks: list[dict[int, str]] = []  # in each agent's running step, by the action's index
+        self._entries: list[str] = []  # as JSON, which takes little memory
+        self._last_heading = "", "", ""  # the last entry's agent, and what it did and why
 
     def set(self, **parts: Any) -> None:
         with self._lock:
@@ -35,104 +37,139 @@ class EpisodeFeed:
     def reader(self) -> Callable[[], Json]:
         """Returns a function for one page. Each call gives the changed parts and the new entries."""
         known: Json = {}
-        count = 0
+        count = max(0, len(self._entries) - ENTRIES_AT_ONCE)
 
         def read() -> Json:
             nonlocal known, count
             with self._lock:
-                changes = {name: part for name, part in self._parts.items() if known.get(name, ...) != part}
-                changes["entries"] = [each for each in self._entries if each["number"] > count]
-                known, count = self._parts, self._count
-            return changes
+                parts = self._parts | (vars(self._agents[self._parts["followed"]]) if self._agents else {})
+                entries, count = self._entries[count:], len(self._entries)
+            changes = {name: part for name, part in parts.items() if known.get(name, ...) != part}
+            known = parts
+            return changes | {"entries": list(map(json.loads, entries))}
 
         return read
 
-    def on_delta(self, piece: ReplyDelta) -> None:
-        if piece.kind == "restart":
-            self._draft = {"reasoning": "", "text": ""}
-        else:
-            self._draft[piece.kind] = (self._draft[piece.kind] + piece.text)[-_MAX_TEXT:]
-        self.set(draft=dict(self._draft))
+    def entries_before(self, number: int) -> list[Json]:
+        """Entries are numbered from 0."""
+        return list(map(json.loads, self._entries[max(0, number - ENTRIES_AT_ONCE) : number]))
+
+    def on_delta(self, agent: int, piece: ReplyDelta) -> None:
+        with self._lock:
+            before = self._agents[agent]
+            status = self._agents[agent] = before.after_delta(piece)
+            if status.retry != before.retry:
+                self._add(status.name, ("", ""), {"retry": status.retry})
+
+    def on_step(self, agent: int, notes: Turn | None) -> None:
+        """A step begins."""
+        with self._lock:
+            self._agents[agent] = self._agents[agent].in_step(notes)
+
+    def on_action(self, agent: int, index: int, command: str, dug_block: str) -> None:
+        """The action with this index in the agent's step is running."""
+        with self._lock:
+            if dug_block:
+                self._dug_blocks[agent][index] = dug_block
+            dug_block = self._dug_blocks[agent].get(index, "")  # also in the tick in which it breaks
+            self._agents[agent] = replace(
+                self._agents[agent], action=truncate(command, 200), dug_block=dug_block
+            )
+
+    def on_stop(self, agent: int) -> None:
+        """The others play on."""
+        with self._lock:
+            self._agents[agent] = self._agents[agent].stopped()
 
     def on_record(self, record: TraceRecord, info: Info) -> None:
         """`info` is the game's, which names all the milestones."""
-        self._own_name = agent_name_of(info)
-        if not isinstance(record, Step) or record.agent == self._own_name:
-            self._draft = {"reasoning": "", "text": ""}
-        match record:
-            case Setup():
-                self._begin(record, info)
-            case Step():
-                self._step(record)
-            case Result():
-                ending: Json = {"reason": record.reason, "message": _truncate(record.message)}
-                ending["agents"] = {name: each.reason for name, each in record.agents.items()}
-                self.set(
-                    ending=ending,
-                    draft=None,
-                    running=None,
-                    ticks=record.ticks,
-                    reward=round(record.reward, 2),
-                )
+        with self._lock:
+            match record:
+                case Setup():
+                    self._begin(record, info)
+                case Step():
+                    self._step(record)
+                case Result():
+                    self._end(record)
 
     def _begin(self, setup: Setup, info: Info) -> None:
-        agent, self._reward, self._heading = setup.agent, 0.0, ("", "")
+        agent, team = setup.agent, setup.agents
         about = {
             "task": setup.task,
             "summary": self._summary,
             "goal": _goal_item({"item": setup.goal} if setup.goal else info.get("goal")),
             "agent": descriptions.players_text(setup) or agent.get("model") or agent.get("name"),
-            "is_model": "model" in agent,
+            "names": [agent_name(number) for number in range(len(team))],
             "seed": setup.seed,
             "max_steps": setup.max_steps or setup.options.get("max_steps"),
         }
-        milestones = dict.fromkeys(info.get("milestones", ()))  # each gets the step that reaches it
-        self.set(about=about, milestones=milestones, ending=None, draft=None, reward=0, steps=0, ticks=0)
+        self.set(about=about, ending=None, ticks=0)
+        tokens = sum(each.tokens for each in self._agents)  # of the earlier trials
+        self._agents = [
+            AgentStatus(
+                agent_name(number) if team else "",
+                is_model="model" in each,
+                milestones=dict.fromkeys(info.get("milestones", ())),
+                tokens=tokens,
+            )
+            for number, each in enumerate(team or [agent])
+        ]
+        self._dug_blocks, self._last_heading = [{} for _ in self._agents], ("", "", "")
         if "trial" in agent:
-            self._add({"trial": agent["trial"], "text": "".join(agent.get("lessons", ())[-1:])})
+            self._add("", ("", ""), {"trial": agent["trial"], "text": "".join(agent.get("lessons", ())[-1:])})
 
     def _step(self, step: Step) -> None:
-        heading = step.doing, "" if step.text else step.why
-        is_other, self._last_name = step.agent != self._last_name, step.agent
-        is_new, self._heading = is_other or step.text or heading != self._heading, heading
+        names = [each.name for each in self._agents]
+        agent = names.index(step.agent) if len(names) > 1 else 0  # on a server, it may be any of a team
+        self._agents[agent] = self._agents[agent].after_step(step)
+        dug_blocks, self._dug_blocks[agent] = self._dug_blocks[agent], {}
         lines = [
-            (_truncate(line.command, 200), _truncate(line.outcome, 300), line.is_done)
-            for line in descriptions.action_lines(step)
+            (truncate(line.command, 200), truncate(line.outcome, 300), line.is_done)
+            for line in descriptions.action_lines(_with_block_names(step, dug_blocks))
         ]
-        self._tokens += sum((step.tokens or {}).get(kind, 0) for kind in ("prompt", "completion"))
         entry = {
-            "agent": step.agent if is_other else "",
             "step": step.step,
-            "reasoning": _truncate(step.reasoning),
-            "text": _truncate(step.text),
-            "doing": _truncate(descriptions.strip_namespaces(heading[0]), 200) if is_new else "",
-            "why": _truncate(descriptions.strip_namespaces(heading[1]), 500) if is_new else "",
-            "error": _truncate(step.error),
+            "reasoning": truncate(step.reasoning),
+            "text": truncate(step.text),
+            "error": truncate(step.error),
             "actions": lines[-_MAX_LINES:],
             "left_out": max(0, len(lines) - _MAX_LINES),
             "reached": step.milestones,
             "reward": round(step.reward, 2),
         }
-        if step.agent != self._own_name:
-            self._add(entry, ticks=step.tick, tokens=self._tokens)
-            return
-        self._reward += step.reward
-        self._add(
-            entry,
-            milestones=self._parts["milestones"] | dict.fromkeys(step.milestones, step.step),
-            reward=round(self._reward, 2),
-            steps=step.step,
-            ticks=step.tick,
-            tokens=self._tokens,
-            draft=None,
-            running=None,
-        )
+        self._add(step.agent, heading_of(step), entry)
+        self.set(ticks=step.tick)
 
-    def _add(self, entry: Json, **parts: Any) -> None:
-        with self._lock:
-            self._count += 1
-            self._entries.append(entry | {"number": self._count})
-            self._parts = self._parts | parts
+    def _end(self, result: Result) -> None:
+        ending = {
+            "reason": result.reason,
+            "message": truncate(result.message),
+            "agents": {name: each.reason for name, each in result.agents.items()},
+            "reward": result.reward,
+            "steps": result.steps,
+        }
+        self.set(ending=ending, ticks=result.ticks)
+        self._agents = [
+            replace(each.stopped(), reward=result.agents.get(each.name, result).reward)
+            for each in self._agents
+        ]
+
+    def _add(self, name: str, heading: tuple[str, str], entry: Json) -> None:
+        """Only the first of the entries with one agent and heading shows them."""
+        entry = entry | {"number": len(self._entries), "agent": name}
+        if (name, *heading) != self._last_heading or entry.get("text"):
+            entry |= {"is_named": name != self._last_heading[0], "doing": heading[0], "why": heading[1]}
+        self._last_heading = name, *heading
+        self._entries.append(json.dumps(entry))
+
+
+def _with_block_names(step: Step, dug_blocks: dict[int, str]) -> Step:
+    """The protocol's result does not say which block was broken."""
+    results = list(step.results)
+    for index, result in enumerate(results):
+        if index in dug_blocks and result["status"] == "completed":
+            results[index] = result | {"description": f"{result['description']}: {dug_blocks[index]}"}
+    return replace(step, results=results)
 
 
 def _goal_item(goal: object) -> Json | None:
@@ -143,7 +180,3 @@ def _goal_item(goal: object) -> Json | None:
         "item": descriptions.strip_namespaces(str(goal["item"])).lstrip("#"),
         "count": goal.get("count", 1),
     }
-
-
-def _truncate(text: str, limit: int = _MAX_TEXT) -> str:
-    return text[:limit] + "..." if len(text) > limit else text

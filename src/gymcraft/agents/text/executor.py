@@ -49,15 +49,16 @@ class ReplyExecutor:
     def execute(self, reply: ParsedReply, turn: Turn) -> Iterator[Turn]:
         """Yields `turn` for the first step, or for a look-up. The last turn has the feedback."""
         batches = self._batches(reply)
-        upcoming, feedback = _advance(batches)
-        if not upcoming:
+        pending, feedback = _advance(batches)
+        if not pending:
             yield turn._replace(lookup=True, feedback=feedback)
-        while upcoming:
-            batch, doing = upcoming
+        while pending:
+            batch, doing = pending
+            self.game.upcoming = turn = turn._replace(doing=doing)
             self.game.step(batch)
-            upcoming, feedback = _advance(batches)
-            self.game.is_reply_running = upcoming is not None
-            yield turn._replace(doing=doing, feedback=feedback)
+            pending, feedback = _advance(batches)
+            self.game.is_reply_running = pending is not None
+            yield turn._replace(feedback=feedback)
             turn = Turn(continues=True)
 
     def _batches(self, reply: ParsedReply) -> Batches:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -128,7 +129,7 @@ def _run(
             )
             if watch:
                 watchers.append(watch)
-                _announce_page(watch, agents[0], run_options)
+                _announce_page(watch, agents, run_options)
             result = play(env, agents, setup, *watchers)
         if run_options.as_json:
             print_json(json_fields(result))
@@ -146,9 +147,10 @@ def _page(task: Task, run_options: RunOptions) -> AbstractContextManager["WatchP
     return WatchPage(task.summary, run_options.port)
 
 
-def _announce_page(watch: "WatchPage", agent: Agent, run_options: RunOptions) -> None:
-    if isinstance(agent, LLMAgent):
-        agent.on_delta = watch.on_delta
+def _announce_page(watch: "WatchPage", agents: list[Agent], run_options: RunOptions) -> None:
+    for number, agent in enumerate(agents):
+        if isinstance(agent, LLMAgent):
+            agent.on_delta = partial(watch.on_delta, number)
     print(f"Watch at {watch.url}\nThe episode begins once that page is open.", file=sys.stderr, flush=True)
     if not run_options.no_browser:
         open_browser(watch.url)

@@ -1,17 +1,15 @@
 // What the watched agent thinks and does, step by step.
 
 import { el } from "./dom.js";
+import { api } from "./link.js";
 import { addWords, labelled, words } from "./words.js";
 
 addWords({
   story: ["Thoughts and actions", "思考与行动"],
-  earlier: [
-    "Earlier steps are left out. --trace keeps them all.",
-    "更早的步骤已省略，用 --trace 可以保存全部。",
-  ],
+  earlier: ["Show earlier steps", "显示更早的步骤"],
+  retry: ["Retry {number}: {problem}", "第 {number} 次重试：{problem}"],
   leftOut: ["{count} earlier actions", "此前还有 {count} 个动作"],
   thought: ["Thinking", "思考"],
-  isThinking: ["Thinking...", "正在思考……"],
   invalid: ["Invalid reply: ", "回复无效："],
   wentWell: ["done", "成功"],
   wentWrong: ["failed", "失败"],
@@ -23,32 +21,52 @@ export const part = (id) => document.getElementById(id);
 export const show = (id, ...children) => part(id).replaceChildren(...children.flat().filter(Boolean));
 export const spaced = (name) => name.replaceAll("_", " ");
 
-const log = part("log");
-let newest = 0; // the number of the last entry, since a new connection sends them all again
+const MOST_WHILE_FOLLOWING = 1000; // more entries would slow the page down, and they can be fetched again
+
+const [log, list] = [part("log"), part("entries")];
+let first = 0; // the list has the entries from this number on
+let followedName = "";
 let follows = true; // whoever scrolls back to read is left there
 let scrolledTo = 0;
+let isFetching = false;
 
-export function addEntries(entries, kept) {
-  const list = part("entries");
-  const fresh = entries.filter((entry) => entry.number > newest);
+/** A new connection sends the latest entries again, and leaves a gap if it took long. */
+export function addEntries(entries) {
+  const next = first + list.children.length;
+  const fresh = entries.filter((entry) => entry.number >= next);
   if (!fresh.length) return;
-  newest = fresh.at(-1).number;
-  list.append(...fresh.map((entry) => (entry.trial ? trialOf(entry) : stepOf(entry))));
-  while (list.children.length > kept) list.firstChild.remove();
-  part("earlier").hidden = newest <= list.children.length;
+  if (fresh[0].number > next) {
+    list.replaceChildren();
+    first = fresh[0].number;
+  }
+  for (const entry of fresh) list.append(itemOf(entry));
+  for (; follows && list.children.length > MOST_WHILE_FOLLOWING; first++) list.firstChild.remove();
+  part("earlier").hidden = first === 0;
   keepUp();
 }
 
-/** The reply that is streaming, and the actions that are running. */
-export function drawNow({ about, draft, running, ending }) {
-  const busy = running ?? (about.is_model && !ending ? [words("isThinking")] : []);
-  show(
-    "now",
-    draft?.reasoning && el("p", { class: "reasoning" }, draft.reasoning),
-    draft?.text && reply(draft.text),
-    busy.map((text) => el("p", { class: "action" }, mark("busy"), text)),
-  );
-  keepUp();
+/** The other agents' entries are dimmed. */
+export function markFollowed({ name }) {
+  followedName = name;
+  for (const item of list.children) item.classList.toggle("other", isOther(item.dataset.agent));
+}
+
+function isOther(agent) {
+  return Boolean(followedName) && agent !== followedName;
+}
+
+async function addEarlierEntries() {
+  if (isFetching || first === 0) return;
+  isFetching = true;
+  const before = first;
+  const entries = await api("entries", { before }).catch(() => []); // the banner tells of a lost connection
+  isFetching = false;
+  if (before !== first) return;
+  const fromEnd = log.scrollHeight - log.scrollTop;
+  list.prepend(...entries.map(itemOf));
+  first -= entries.length;
+  part("earlier").hidden = first === 0;
+  log.scrollTop = log.scrollHeight - fromEnd;
 }
 
 export function mark(kind, meaning, values) {
@@ -56,28 +74,48 @@ export function mark(kind, meaning, values) {
   return meaning ? labelled(element, "aria-label", meaning, values) : element;
 }
 
-function trialOf(entry) {
-  return el("li", { class: "trial" }, el("h3", {}, words("trial", entry)), el("p", {}, entry.text));
+/** A reason of the planner, such as "for stick > torch". */
+export function reasonOf(why) {
+  return el("p", { class: "why" }, why.replaceAll(" > ", " → "));
 }
 
-function stepOf({ agent, step, reasoning, text, doing, why, error, actions, left_out, reached, reward }) {
+export function retryOf([number, problem]) {
+  return el("p", { class: "retry" }, words("retry", { number, problem }));
+}
+
+export function invalidOf(error) {
+  return el("p", { class: "action failed" }, mark("failed"), el("span", {}, words("invalid"), error));
+}
+
+/** A model's or a person's words. Every second piece stood between fences, and holds commands. */
+export function piecesOf(text) {
+  return text.split(/```[\w-]*/).map((piece) => piece.trim());
+}
+
+function itemOf(entry) {
+  const { agent, is_named, trial, retry, reasoning, text, doing } = entry;
+  const item = el("li", { "data-agent": agent }, is_named && el("p", { class: "agent" }, agent));
+  if (trial) item.append(el("h3", { class: "trial" }, words("trial", entry)), el("p", {}, text));
+  else if (retry) item.append(retryOf(retry));
+  else item.append(...stepOf(entry));
+  item.classList.toggle("turn", Boolean(is_named || trial || reasoning || text || doing));
+  item.classList.toggle("other", isOther(agent));
+  return item;
+}
+
+function stepOf({ step, reasoning, text, doing, why, error, actions, left_out, reached, reward }) {
   const thought = el("p", { class: "reasoning" }, reasoning);
   const children = [
-    agent && el("p", { class: "agent" }, agent),
     reasoning && el("details", { open: true }, el("summary", {}, words("thought")), thought),
     text && reply(text),
     doing && el("h3", {}, doing),
-    why && el("p", { class: "why" }, why),
-    error && el("p", { class: "action failed" }, mark("failed"), el("span", {}, words("invalid"), error)),
+    why && reasonOf(why),
+    error && invalidOf(error),
     left_out && el("p", { class: "why" }, words("leftOut", { count: left_out })),
     ...actions.map((action, at) => actionOf(action, !at && step)),
     (reached.length || reward) && earned(reached, reward),
   ];
-  return el(
-    "li",
-    { class: Boolean(agent || reasoning || text || doing) && "turn" },
-    children.filter(Boolean),
-  );
+  return children.filter(Boolean);
 }
 
 function actionOf([command, outcome, isDone], step) {
@@ -100,13 +138,11 @@ function earned(reached, reward) {
   );
 }
 
-/** A model's or a person's words, with the commands between fences set apart. */
 function reply(text) {
-  const pieces = text.split(/```[\w-]*/).map((piece) => piece.trim());
   return el(
     "div",
     { class: "reply" },
-    pieces.map((piece, at) => (piece ? el(at % 2 ? "pre" : "p", {}, piece) : null)),
+    piecesOf(text).map((piece, at) => (piece ? el(at % 2 ? "pre" : "p", {}, piece) : null)),
   );
 }
 
@@ -120,8 +156,10 @@ log.addEventListener("scroll", () => {
   const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 24;
   follows = isAtEnd || (follows && log.scrollTop >= scrolledTo);
   scrolledTo = log.scrollTop;
+  if (!follows && log.scrollTop < 200) addEarlierEntries();
 });
+part("earlier").addEventListener("click", addEarlierEntries);
 const resizing = new ResizeObserver(keepUp);
-for (const each of [log, part("entries")]) resizing.observe(each);
+for (const each of [log, list]) resizing.observe(each);
 show("earlier", words("earlier"));
 show("story-title", words("story"));

@@ -3,7 +3,8 @@
 import { el } from "./dom.js";
 import { api, connect } from "./link.js";
 import { mountView } from "./view.js";
-import { addEntries, drawNow, mark, part, show, spaced } from "./watch-story.js";
+import { drawAction, drawHeading, drawWords } from "./watch-now.js";
+import { addEntries, mark, markFollowed, part, show, spaced } from "./watch-story.js";
 import { addWords, labelled, language, setLanguage, words } from "./words.js";
 
 addWords({
@@ -22,6 +23,11 @@ addWords({
   resume: ["Resume", "继续"],
   paused: ["Paused", "已暂停"],
   speed: ["Speed", "速度"],
+  camera: ["Camera", "镜头"],
+  camera_auto: ["Auto", "自动"],
+  camera_eyes: ["Eyes", "第一人称"],
+  camera_overview: ["Overview", "俯瞰"],
+  follow: ["Follow", "跟随"],
   steps: ["Steps", "步数"],
   ticks: ["Ticks", "游戏刻"],
   tokens: ["Tokens", "Token"],
@@ -52,16 +58,21 @@ const DRAWINGS = [
   [drawAbout],
   [drawWorld],
   [drawControls, "speed", "paused", "ending", "isUp"],
-  [drawScore, "reward", "steps", "ticks", "tokens"],
+  [drawViews, "view", "shows_overview"],
+  [drawFollowed, "followed"],
+  [markFollowed, "name"],
+  [drawScore, "reward", "steps", "ticks", "tokens", "is_model"],
   [drawMilestones, "milestones"],
   [drawBanner, "paused", "ending", "isUp"],
-  [drawNow, "draft", "running", "ending"],
+  [drawHeading, "name", "activity", "doing", "is_model", "text"],
+  [drawWords, "activity", "doing", "why", "reasoning", "text", "error", "retry"],
+  [drawAction, "action", "dug_block"],
 ];
 
 function update({ entries = [], ...news }) {
   Object.assign(episode, news);
   if (!episode.about) return;
-  addEntries(entries, episode.kept);
+  addEntries(entries);
   for (const [draw, ...names] of DRAWINGS)
     if (["about", ...names].some((name) => name in news)) draw(episode);
 }
@@ -101,7 +112,7 @@ function drawControls({ speeds, speed, paused, ending, isUp }) {
     show(
       "controls",
       el("button", { id: "pause", class: "button", "aria-keyshortcuts": "P", onclick: togglePause }),
-      labelled(el("div", { id: "speeds", role: "group" }, choices), "aria-label", "speed"),
+      labelled(el("div", { id: "speeds", class: "choices", role: "group" }, choices), "aria-label", "speed"),
     );
   }
   show("pause", el("kbd", { "aria-hidden": "true" }, "P"), words(paused ? "resume" : "pause"));
@@ -109,13 +120,49 @@ function drawControls({ speeds, speed, paused, ending, isUp }) {
   for (const each of part("controls").querySelectorAll("button")) each.disabled = Boolean(ending) || !isUp;
 }
 
-function drawScore({ about, reward, steps, ticks, tokens }) {
-  const figures = { reward, steps: about.max_steps ? `${steps}/${about.max_steps}` : steps, ticks };
-  if (about.is_model) figures.tokens = tokens || "–"; // no reply has been counted
+function drawViews({ views, view, shows_overview }) {
+  if (!view) return;
+  if (!part("views").firstChild) {
+    const choice = (each) =>
+      el(
+        "button",
+        { class: "button", value: each, onclick: () => aim({ view: each }) },
+        words(`camera_${each}`),
+      );
+    show("views", el("kbd", { "aria-hidden": "true" }, "V"), views.map(choice));
+    labelled(part("views"), "aria-label", "camera");
+  }
+  for (const each of part("views").querySelectorAll("button"))
+    each.setAttribute("aria-pressed", each.value === view);
+  part("stage").classList.toggle("overview", shows_overview);
+}
+
+function drawFollowed({ about, followed }) {
+  if (!about.names.length) return;
+  if (!part("followed")) {
+    const onchange = ({ target }) => aim({ followed: target.selectedIndex });
+    const choices = about.names.map((name) => el("option", {}, name));
+    show("follow", words("follow"), el("select", { id: "followed", onchange }, choices));
+  }
+  part("follow").hidden = false;
+  part("followed").selectedIndex = followed;
+}
+
+function drawScore({ about, is_model, reward, steps, ticks, tokens }) {
+  const figures = {
+    reward: rounded(reward),
+    steps: about.max_steps ? `${steps}/${about.max_steps}` : steps,
+    ticks,
+  };
+  if (is_model || part("tokens")) figures.tokens = tokens || "–"; // no reply has been counted
   for (const [name, figure] of Object.entries(figures)) {
     if (!part(name)) part("score").append(el("div", {}, el("dt", {}, words(name)), el("dd", { id: name })));
     part(name).textContent = figure;
   }
+}
+
+function rounded(reward) {
+  return Number(reward.toFixed(2));
 }
 
 function drawMilestones({ milestones }) {
@@ -143,10 +190,14 @@ function drawMilestones({ milestones }) {
   list.scrollTop = (rows[count]?.offsetTop ?? list.scrollHeight) - 24;
 }
 
-function drawBanner({ paused, ending, isUp, reward, steps, ticks }) {
+function drawBanner({ paused, ending, isUp, ticks }) {
   part("banner").className = ending ? (ending.reason === "success" ? "won" : "lost") : "note";
   if (ending) {
-    const totals = words("totals", { reward, steps, seconds: (ticks / 20).toFixed(1) });
+    const totals = words("totals", {
+      reward: rounded(ending.reward),
+      steps: ending.steps,
+      seconds: (ticks / 20).toFixed(1),
+    });
     const message = ending.message && el("p", {}, ending.message);
     const agents = Object.entries(ending.agents).map(([name, reason]) =>
       el("p", {}, `${name}: `, words(`end_${reason}`)),
@@ -160,14 +211,20 @@ function wish(pace) {
   api("pace", pace).catch(() => {}); // the banner tells of a lost connection
 }
 
+function aim(camera) {
+  api("camera", camera).catch(() => {});
+}
+
 function togglePause() {
   wish({ paused: !episode.paused });
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !episode.about || episode.ending)
-    return;
-  const speed = episode.speeds[Number(event.code.match(/^Digit(\d)$/)?.[1]) - 1];
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !episode.about) return;
+  const { views, view, speeds, ending } = episode;
+  if (event.code === "KeyV" && view) aim({ view: views[(views.indexOf(view) + 1) % views.length] });
+  if (ending) return;
+  const speed = speeds[Number(event.code.match(/^Digit(\d)$/)?.[1]) - 1];
   if (speed) wish({ speed });
   else if (event.code === "KeyP") togglePause();
 });
