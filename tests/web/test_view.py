@@ -55,6 +55,10 @@ def next_picture(socket, patience=PATIENCE / 1000):
 def test_the_keyboard_alone_walks_digs_and_places(game, page):
     box, keyboard = game.box, page.keyboard
     box.run("fill 0 80 3 0 81 4 dirt")
+    for block, name in ("wall_torch", "Torch"), ("oak_wall_sign", "Oak Sign"):
+        box.run(f"setblock 0 81 2 {block}[facing=north]")
+        expect(page.locator(".view-aimed")).to_have_text(name)
+    box.run("setblock 0 81 2 air")
     keyboard.down("w")
     tick_until(box, "entity @p[x=0.5,y=80,z=2.7,distance=..0.01]")
     keyboard.up("w")
