@@ -83,7 +83,7 @@ class ReplayPage:
         )
 
     def _picture(self, camera: EpisodeCamera, agent: int) -> str:
-        image, file = Image.fromarray(camera.capture()), io.BytesIO()
+        image, file = Image.fromarray(camera.capture(agent)), io.BytesIO()
         image.save(file, "JPEG", quality=72, optimize=True)
         self._size = image.size
         return base64.b64encode(file.getvalue()).decode()
