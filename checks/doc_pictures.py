@@ -61,7 +61,7 @@ def mobs():
 
 
 def watch():
-    """The page of `run --watch`, while the planner mines stone."""
+    """The page of `run --watch`, while the planner digs for iron."""
     arguments = ["run", "obtain_diamond", "--seed", "3", "--json", "--watch", "--no-browser", "--port", "0"]
     run = subprocess.Popen([*PROGRAM, *arguments], stderr=subprocess.PIPE, encoding="utf-8")
     try:
@@ -69,10 +69,11 @@ def watch():
         with chromium() as browser, pages_of(browser) as new_page:
             page = new_page(url)
             page.get_by_role("button", name="4x").click()
-            page.locator("[data-step='32']").wait_for(state="attached", timeout=120_000)
+            page.locator("[data-step='52']").wait_for(state="attached", timeout=120_000)
             page.get_by_role("button", name="1x").click()
-            page.locator("[data-step='42']").wait_for(state="attached")
-            expect(page.locator("#now-action")).to_contain_text("Digging stone")
+            page.get_by_role("button", name="Overview").click()
+            page.locator("[data-step='55']").wait_for(state="attached")
+            expect(page.locator("#now-action")).to_contain_text("Digging dirt")
             page.screenshot(path=FOLDER / "watch.png")
     finally:
         run.kill()
