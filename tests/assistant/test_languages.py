@@ -18,11 +18,13 @@ from gymcraft.assistant.models import NoModelError
 from gymcraft.assistant.safety.policy import POLICY
 from gymcraft.assistant.server_data import data_folder
 from gymcraft.assistant.settings_file import SettingsFile
-from gymcraft.assistant.translations import LANGUAGES, describe_error
+from gymcraft.assistant.translations import LANGUAGES, describe_error, for_page
 from gymcraft.providers.errors import Kind, ProviderError
+from gymcraft.providers.settings import ModelSettingsError, Reason
 from gymcraft.remote.errors import DisconnectedError, UnreachableError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.game import connect
+from gymcraft.util.errors import BadInputError
 
 PACKAGE = Path(str(resources.files("gymcraft.assistant")))
 PHRASES = tomllib.loads("".join(file.read_text("utf-8") for file in PACKAGE.glob("locale/*.toml")))
@@ -42,12 +44,29 @@ def test_no_phrase_lacks_a_language_or_a_placeholder():
 def test_every_phrase_that_the_code_names_is_there():
     call = r'(?:\bphrase|\bwords|_say|_find|UnreadableError)\(\s*"(\w+)"'
     named = {*POLICY.harmful, *POLICY.carried}
+    on_page = set()
     for file in PACKAGE.parent.rglob("*.py"):
         if "assistant" in (text := file.read_text("utf-8")):
             named.update(re.findall(call, text))
+            on_page.update(re.findall(r'page_phrase\(\s*"(\w+)"', text))
             named.update(re.findall(r'yield "(\w+)"', text) if file.parent.name == "safety" else ())
     assert len(named) > 80
     assert named - PHRASES.keys() == set()
+    assert on_page and not [name for name in on_page if not {name, f"page_{name}"} & PHRASES.keys()]
+
+
+def test_the_page_is_given_no_advice_for_the_terminal_or_the_model():
+    advice = re.compile(r"LLM_|GYMCRAFT_| --[a-z]|action=")
+    for name, texts in PHRASES.items():
+        shown = PHRASES.get(f"page_{name}", texts)
+        assert not advice.search(" ".join(shown.values())), name
+
+    errors = [ProviderError("at host:1; check LLM_BASE_URL", kind) for kind in get_args(Kind)]
+    errors += [ModelSettingsError("pass --api-key", reason) for reason in get_args(Reason)]
+    errors += [UnreachableError("there is no server; start with --game"), BadInputError("no; set LLM_MODEL")]
+    for error in errors:
+        shown = for_page(error)
+        assert CHINESE.search(shown["zh"]) and not advice.search(" ".join(shown.values())), shown
 
 
 def test_each_common_failure_has_its_own_chinese_advice_and_keeps_its_facts():

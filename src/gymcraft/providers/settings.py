@@ -18,12 +18,13 @@ _LLM_KEY = ("LLM_API_KEY", "")
 _OPENAI_KEY = ("OPENAI_API_KEY", PRESETS["openai"].base_url)
 
 
+Reason = Literal["name", "address", "no_key", "bad_key", "params"]
+
+
 class ModelSettingsError(BadInputError):
     """`reason` lets a front end with no flags give its own advice."""
 
-    def __init__(
-        self, message: str, reason: Literal["name", "address", "no_key", "bad_key", "params"] = "params"
-    ) -> None:
+    def __init__(self, message: str, reason: Reason = "params") -> None:
         super().__init__(message)
         self.reason = reason
 

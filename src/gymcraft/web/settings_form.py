@@ -7,6 +7,7 @@ from typing import Any
 
 from gymcraft.assistant.assistant import Assistant
 from gymcraft.assistant.credentials import speech_account, store_key, stored_key
+from gymcraft.assistant.models import NoModelError
 from gymcraft.assistant.settings import Settings
 from gymcraft.assistant.settings_file import BadSettingError
 from gymcraft.assistant.translations import Translations, for_page, page_phrase
@@ -93,9 +94,12 @@ class SettingsForm:
     def _check_model(self) -> None:
         try:
             copy(self._assistant.models.flags).find(self._settings.model)
+        except NoModelError:
+            raise FieldError("model.name", page_phrase("setting_model")) from None
         except GymCraftError as error:
-            cause = error.__cause__
-            reason = cause.reason if isinstance(cause, ModelSettingsError) else "name"
+            if not isinstance(error.__cause__, ModelSettingsError):  # such as a damaged file of keys
+                raise
+            reason = error.__cause__.reason
             if reason == "name":
                 raise FieldError("model.name", page_phrase("setting_model")) from None
             if reason == "address":

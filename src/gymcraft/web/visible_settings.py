@@ -50,7 +50,7 @@ def _about_model(assistant: Assistant, saved: ModelSettingsSection) -> Json:
 
 def _unless_key(name: str) -> str:
     """A key may have been saved in place of a model's name."""
-    return "[key]" if looks_like_key(name.rpartition(":")[2]) else name
+    return "[key]" if looks_like_key(name) else name
 
 
 def _strip_credentials(address: str) -> str:

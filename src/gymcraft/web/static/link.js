@@ -4,8 +4,18 @@ import { addWords, language, local, t } from "./words.js";
 
 addWords({
   unreachable: ["GymCraft does not answer. Is it still running?", "GymCraft 没有响应，它还在运行吗？"],
+  "link.stale": [
+    "This page is from an earlier start of GymCraft. Open the address that it printed last.",
+    "这个页面属于上一次启动的 GymCraft，请打开它最新显示的地址。",
+  ],
+  "link.large": ["That is too large to send.", "内容太大，无法发送。"],
+  "link.failed": [
+    "Something went wrong in GymCraft. Its terminal shows what.",
+    "GymCraft 出错了，详情见它的终端。",
+  ],
 });
 
+const REFUSALS = { 403: "link.stale", 413: "link.large" };
 const token = `?token=${encodeURIComponent(new URLSearchParams(location.search).get("token") ?? "")}`;
 
 /** Posts JSON or a Blob. A failure is an Error whose message is fit to show, with the server's `answer`. */
@@ -20,7 +30,8 @@ export async function api(name, body = {}, signal) {
     signal?.throwIfAborted();
     throw new Error(t("unreachable"));
   });
-  if (!response.headers.get("Content-Type")?.includes("json")) throw new Error(await response.text());
+  if (!response.headers.get("Content-Type")?.includes("json"))
+    throw new Error(t(REFUSALS[response.status] ?? "link.failed"));
   const answer = await response.json();
   if (!response.ok) throw Object.assign(new Error(local(answer.error ?? answer.detail)), { answer });
   return answer;
