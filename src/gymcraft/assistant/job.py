@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gymcraft.assistant.settings import Settings
-from gymcraft.assistant.translations import Phrase, join_phrases, phrase
+from gymcraft.assistant.translations import join_phrases, phrase
 from gymcraft.formats.block_volume import BlockVolume
 from gymcraft.remote.game import RemoteGame
 from gymcraft.util.errors import GymCraftError
@@ -118,7 +118,7 @@ class Job:
         """The undo history belongs to one world."""
         return self.game.world_data() or self.folder
 
-    def phrase(self, name: str, /, **values: Any) -> Phrase:
+    def phrase(self, name: str, /, **values: Any) -> str:
         """A phrase in the asker's language."""
         return phrase(name, self.language, **values)
 

@@ -3,8 +3,16 @@
 import json
 from collections.abc import Iterator
 
-from gymcraft.assistant.conversations.conversation import Conversation
-from gymcraft.assistant.conversations.entries import Asked, ConversationEntry, Damaged, Replied, fields_of
+from gymcraft.assistant.conversations.conversation import INTERRUPTED, Conversation
+from gymcraft.assistant.conversations.entries import (
+    Asked,
+    ConversationEntry,
+    Damaged,
+    Replied,
+    Returned,
+    fields_of,
+)
+from gymcraft.assistant.translations import page_phrase
 from gymcraft.util.types import Json
 from gymcraft.web.chat_session import ChatSession, StreamingReply
 from gymcraft.web.markdown import MarkdownNode, blocks_of
@@ -69,6 +77,8 @@ def turns_before(conversation: Conversation, end: int) -> Json:
 def _entry_json(entry: ConversationEntry) -> Json:
     if isinstance(entry, Damaged):
         return {"kind": "damaged", "number": entry.number}
+    if isinstance(entry, Returned) and entry.text == INTERRUPTED:
+        return fields_of(entry) | {"for_page": page_phrase("interrupted")}
     if not isinstance(entry, Replied):
         return fields_of(entry)
     if entry.for_page:

@@ -78,6 +78,7 @@ class SystemKey:
 
     def _record(self, microphone: Microphone, is_down: Callable[[], bool]) -> None:
         voice = self._voice
+        is_stuck = True  # the key has not been let go since the recording began
 
         def beep(pitches: tuple[int, ...]) -> None:
             if voice.sounds:
@@ -92,7 +93,6 @@ class SystemKey:
             is_stuck = is_stuck and is_held
             return self._stop.is_set() or (is_held and not is_stuck)
 
-        is_stuck = True
         try:
             find_service(voice)  # report a bad setup before the user speaks
             clip = microphone.record(voice.microphone, lambda: beep(_START), should_continue)

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { pictureUrl } from "./link.js";
 import { build, markdown } from "./markdown.js";
 import { undoRow } from "./undo.js";
-import { addWords, translated, words } from "./words.js";
+import { addWords, labelled, translated, words } from "./words.js";
 
 addWords({
   "turn.picture": ["A picture of the place", "这个地方的图片"],
@@ -147,8 +147,9 @@ export class Turn {
     step?.classList.replace("running", ok ? "good" : "bad");
     step?.append(el("pre", { class: "result" }, shown ? translated(shown) : [words("turn.told"), text]));
     if (picture) {
-      const [href, alt] = [pictureUrl(picture), words("turn.picture")];
-      this.#put(el("a", { class: "picture", href, target: "_blank" }, el("img", { src: href, alt })));
+      const href = pictureUrl(picture);
+      const image = labelled(el("img", { src: href }), "alt", "turn.picture");
+      this.#put(el("a", { class: "picture", href, target: "_blank" }, image));
       [this.#trail, this.#steps] = [null, 0];
     }
   }
