@@ -17,7 +17,7 @@ def marked_detail(question: ApprovalQuestion) -> str:
 def warnings_of(question: ApprovalQuestion) -> str:
     """Each warning on a line of its own, with its commands unless it quotes them in full."""
     if len(question.reasons) == 1:
-        lines = [phrase("question", question.language, reason=question.reason)]
+        lines: list[str] = [phrase("question", question.language, reason=question.reason)]
         return "\n".join(lines + _commands_of(question, question.reasons[0]))
     lines = [phrase("question_of_several", question.language, count=len(question.reasons))]
     for reason in question.reasons:
