@@ -103,6 +103,7 @@ def tour(site, page, shoot) -> None:
 
 def play(box, page, shoot) -> None:
     """The bars, each kind of menu, and the death screen."""
+    page.keyboard.press("Escape")  # the tour leaves the chat open
     steve = Person(box, page)
     worn = "armor.head with diamond_helmet", "armor.chest with iron_chestplate[damage=90]"
     commands = ["fill -3 79 -3 3 82 3 glass hollow", "tp Steve 0.5 80 0.5 0 9", "fill 0 80 0 0 81 0 water"]
