@@ -75,3 +75,18 @@ def test_most_mobs_of_a_landscape_rest_and_a_pickle_wakes_them():
     assert resting > sum(level.header.entity_count for level in levels) / 2
     for level in pickle.loads(pickle.dumps(envs))._worlds.levels:
         assert {level.entities[index].age for index in range(5)} == {205}
+
+
+def test_an_item_that_merges_with_a_younger_one_at_rest_gets_the_same_age():
+    def heap():
+        level = level_of(playground(Spawn("cow", (-6, 0, 0)), *(Drop("apple", 1, (4, 0, z)) for z in (0, 2))))
+        run(level, 30, at_once=1)
+        older, younger = (each for each in level.entities[:4] if each.stack.item)
+        older.age, older.stack.count = 175, 2
+        younger.age, younger.x, younger.z = 1, older.x, older.z
+        return level
+
+    resting, awake = heap(), heap()
+    run(resting, 60, at_once=60), run(awake, 60, at_once=1)
+    assert resting.entity_rows()["stack"]["count"].max() == 3
+    assert state_hash(resting, None) == state_hash(awake, None)

@@ -1,3 +1,3 @@
 """The version of the embedded world's rules. Within one version, a seed and actions fix every bit."""
 
-RULES_VERSION = 4  # raise it when the same seed and actions would go otherwise
+RULES_VERSION = 5  # raise it when the same seed and actions would go otherwise

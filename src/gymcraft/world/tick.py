@@ -125,7 +125,7 @@ def _tick_physics(w: World) -> None:
     """The players go first, in an order that changes, and then all others."""
     header = w.header
     header.tick += 1
-    count, rested, last_id = header.entity_count, w.resting.rows, header.last_entity_id
+    count, w.resting.unvisited = header.entity_count, -1
     for turn in range(header.player_count):
         player = header.players[player_in_turn(w, turn)]
         if player.used:
@@ -135,9 +135,11 @@ def _tick_physics(w: World) -> None:
     while index < count:
         e = w.entities[index]
         if e.id != 0 and not e.player:
-            e.age += e.id > last_id or not has_row(rested, index)  # or else it has aged on waking
+            e.age += 1
+            w.resting.unvisited = -2 << (index & 63)
             _move_entity(w, index)
         index = next_awake(w, index + 1)
+    w.resting.unvisited = 0
     while w.header.entity_count > FEW_ENTITIES and w.entities[w.header.entity_count - 1].id == 0:
         w.header.entity_count -= 1
     w.header.first_gap = min(w.header.first_gap, w.header.entity_count)

@@ -30,6 +30,7 @@ class RestingEntities(Record):
     rows: I64
     apart: I64  # they touched nobody at the start of this tick
     due: I64  # awake for this tick's AI alone
+    unvisited: I64  # while entities move, those whose turn is still to come
     flammable: I64  # undead under the open sky
     thinking: Annotated[list[I64], THINK_TICKS]  # by the tick, modulo THINK_TICKS
     since: Annotated[list[U8], MASK_ROWS]  # the lowest byte of the tick in which each came to rest

@@ -17,12 +17,13 @@ from gymcraft.world.state.records import World
 
 @kernel
 def _wake(w: World, rows: int) -> None:
-    """An entity's age catches up when it wakes."""
+    """An entity's age catches up when it wakes. If its turn in this tick is still to come, it ages then."""
     rows &= w.resting.rows & ~w.grid.unused
     w.resting.rows ^= rows
     while rows:
-        e = w.entities[trailing_zeros(rows)]
-        e.age += w.header.tick - w.resting.since[trailing_zeros(rows)] & 0xFF
+        index = trailing_zeros(rows)
+        ticks = w.header.tick - w.resting.since[index] & 0xFF
+        w.entities[index].age += ticks - has_row(w.resting.unvisited, index)
         rows &= rows - 1
 
 
