@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 from contextlib import ExitStack
+from itertools import takewhile
 
 import httpx
 import pytest
@@ -136,6 +137,20 @@ def test_assist_serves_the_chat(box, model):
             Chatter(box, "Steve").says("@ai run give @s diamond 64", then="Gave 64")
         finally:
             program.terminate()
+
+
+def test_a_second_assist_on_the_users_sandbox_says_why_it_has_no_world(model, tmp_path):
+    command = [*PROGRAM, "assist", "--no-browser", "--port", "0"]
+    environment = os.environ | {"GYMCRAFT_HOME": str(tmp_path)}
+    with (
+        Sandbox(tmp_path / "sandbox", port=0, size=32, realtime=False),
+        subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as program,
+    ):
+        try:
+            said = b"".join(takewhile(lambda line: b"Ctrl-C" not in line, program.stdout))
+        finally:
+            program.terminate()
+    assert b"already running your sandbox" in said
 
 
 def test_a_second_assist_says_why_it_does_not_listen_and_takes_over(box, model, tmp_path):
