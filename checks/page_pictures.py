@@ -99,6 +99,7 @@ def tour(site, page, shoot) -> None:
     page.locator(".conversation .delete").first.click()
     shoot("delete")
     page.keyboard.press("Escape")
+    page.keyboard.press("Escape")  # and now the chat
 
 
 def play(box, page, shoot) -> None:
