@@ -27,7 +27,7 @@ LOOKS = {"wide": (1280, 720, "en-US"), "narrow": (390, 760, "en-US")}
 LOOKS |= {"wide-zh": (1280, 720, "zh-CN"), "narrow-zh": (390, 760, "zh-CN")}
 MENUS = {  # what goes into their slots
     "crafting_table": {2: "Diamond", 5: "Diamond"},
-    "furnace": {0: "Raw Iron", 1: "Coal"},
+    "furnace": {1: "Coal", 0: "Raw Iron"},  # or the coal would burn before it is seen
     "stonecutter": {0: "Stone"},
     "chest[facing=south,type=right]": {3: "Bread"},
 }
