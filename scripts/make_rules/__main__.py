@@ -1,13 +1,14 @@
-"""Writes vanilla.json, words.json and packets.json, or checks that they are up to date."""
+"""Writes the tables of the rules, the messages and the packets, or checks that they are up to date."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from gymcraft.formats.java.packets import TABLE as PACKETS
+from gymcraft.formats.java.server_packets import TABLE as SERVER_PACKETS
 from gymcraft.rules import Registry, Rules, _table
 
-from . import blocks, crafting, entities, items, names, packets, source, words, workstations
+from . import blocks, crafting, entities, items, names, packets, server_packets, source, words, workstations
 
 
 def make_rules(data: source.Source) -> Rules:
@@ -37,9 +38,12 @@ def main() -> None:
     tables = {
         args.table: _table.encode(make_rules(data)),
         args.table.with_name("words.json"): words.encode(data),
-        PACKETS if args.table == _table.VANILLA else args.table.with_name(PACKETS.name): packets.encode(data),
+        PACKETS: packets.encode(data),
+        SERVER_PACKETS: server_packets.encode(data),
     }
     for path, table in tables.items():
+        if args.table != _table.VANILLA:
+            path = args.table.with_name(path.name)
         if not args.check:
             draft = path.with_suffix(".tmp")
             draft.write_bytes(table)

@@ -9,7 +9,7 @@ _WANTED = re.compile(
     r"(commands?|arguments?|parsing|permissions|clear|particle|advancement|gameMode|effect\.minecraft"
     r"|chat\.(type|coordinates|square_brackets)|options\.difficulty|pack\.(source|nameAndSource)"
     r"|advMode\.(notAllowed|notEnabled)|structure_block\.(save_failure|invalid_structure_name)"
-    r"|multiplayer\.(disconnect|requiredTexturePrompt\.disconnect|message_not_delivered)|disconnect)(\..*)?"
+    r"|multiplayer\.(disconnect|requiredTexturePrompt\.disconnect|message_not_delivered|player)|disconnect)(\..*)?"
 )
 _FOR_THE_CLIENT = (".description", ".info", ".narrate")
 

@@ -112,9 +112,11 @@ class FirstPersonView:
 
     def _snapshot(self) -> RenderSnapshot:
         player_list = self._server.player_list
+        player = player_list.online(self._name)
         if self._name not in player_list.controllers:
             player_list.controllers[self._name] = PlayerController(self._server.console, self.controls)
-        controller, player = player_list.controllers[self._name], player_list.online(self._name)
+        if not isinstance(controller := player_list.controllers[self._name], PlayerController):
+            raise BadInputError(f"{self._name} is played in a game client")
         if controller.apply_pending_input(player):
             self._server.process_events()
         return controller.snapshot(player)

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from gymcraft.commands import Console
 from gymcraft.formats import snbt
@@ -10,7 +10,6 @@ from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.sandbox._flight import set_flying, tick_flight
 from gymcraft.sandbox._log import ServerLog
-from gymcraft.sandbox._player_controller import PlayerController
 from gymcraft.sandbox._settings import Properties
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.errors import BadInputError
@@ -33,12 +32,30 @@ class Shown(NamedTuple):
     text: str
 
 
+class Controller(Protocol):
+    """What moves a player and shows them the game: the web page, or a game client."""
+
+    @property
+    def delays_respawn(self) -> bool:
+        """Whether the death screen is still shown."""
+
+    def tick(self, player: s.Entity) -> None:
+        """Called before the world's tick."""
+
+    def show(self, kind: str, text: str) -> None: ...
+
+    def show_death_screen(self, message: str) -> None: ...
+
+    def close_screens(self) -> None:
+        """Called when the player has respawned, and before they leave."""
+
+
 class PlayerList:
     def __init__(self, level: Level, console: Console, properties: Properties, log: ServerLog) -> None:
         self._level, self._console, self._properties, self._log = level, console, properties, log
         self._statistics = console.attached(Statistics)
         self.screens: dict[str, deque[Shown]] = {}  # of online players
-        self.controllers: dict[str, PlayerController] = {}  # of players controlled from the web page
+        self.controllers: dict[str, Controller] = {}
 
     def online(self, name: str) -> s.Entity:
         if name not in self.screens:
@@ -51,9 +68,10 @@ class PlayerList:
 
     def tick_flying_players(self) -> None:
         for player in self._level.bodies():
-            tick_flight(self._console, player)
+            if not self._level.player_of(player).has_client:
+                tick_flight(self._console, player)
 
-    def join(self, name: str) -> None:
+    def check_login(self, name: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,16}", name):
             raise BadInputError(f"a player's name is 1 to 16 letters, digits or _, not {name!r:.40}")
         if name in self.screens:
@@ -62,21 +80,26 @@ class PlayerList:
             raise BadInputError(f"the server is full: at most {s.MAX_PLAYERS} players can be online")
         if len(self.screens) >= self._properties.max_players:
             raise BadInputError("the server is full; raise max-players in server.properties")
+
+    def join(self, name: str, address: str = "127.0.0.1:0") -> None:
+        self.check_login(name)
+        if name in self.screens:
+            return
         if name in self._level.side.offline_players:
             player = player_data.join(self._level, name)
         else:  # after a restart, the bodies of those who were online are still in the world
             player = self._bodies().get(name) or self._create_player(name)
         self.screens[name] = deque(maxlen=SCREEN_LINES)
         place = (player.x, player.y, player.z)
-        self._log.write(f"{name}[/127.0.0.1:0] logged in with entity id {player.id} at {place}")
+        self._log.write(f"{name}[/{address}] logged in with entity id {player.id} at {place}")
         self.announce(f"{name} joined the game")
 
-    def leave(self, name: str) -> None:
+    def leave(self, name: str, reason: str = "Disconnected") -> None:
         player = self.online(name)
         self._statistics.add(player, "custom:leave_game")
         self._close_screens(name)
         player_data.leave(self._level, player)
-        self.disconnect(name, "Disconnected")
+        self.disconnect(name, reason)
 
     def disconnect(self, name: str, reason: str) -> None:
         self._close_screens(name)
@@ -149,7 +172,8 @@ class PlayerList:
         place = {"dimension": OVERWORLD, "pos": snbt.IntArray(cell_of((player.x, player.y, player.z)))}
         console.notes_of(player)["nbt"] = snbt.dump({"LastDeathLocation": place})
         set_flying(console, player, False)
-        if name in self.controllers and not console.rule("doImmediateRespawn"):
+        has_client = self._level.player_of(player).has_client  # which asks for its respawn in any case
+        if name in self.controllers and (has_client or not console.rule("doImmediateRespawn")):
             self.controllers[name].show_death_screen(f"{name} {end}")
         if console.rule("showDeathMessages"):
             self.announce(f"{name} {end}")

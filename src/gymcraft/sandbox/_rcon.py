@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 
 from gymcraft.formats import rcon
 from gymcraft.formats.rcon import Packet
+from gymcraft.remote.addresses import Address
 from gymcraft.sandbox._log import ServerLog
-from gymcraft.util.errors import GymCraftError
+from gymcraft.sandbox._sockets import listen
 
 MAX_CONNECTIONS = 64
 _GRACE_SECONDS = 2.0  # for the last reply, at closing
@@ -47,16 +48,9 @@ class RconServer:
     """Binds its port at once, and answers from `start` on, with one thread for each connection."""
 
     def __init__(self, host: str, port: int) -> None:
-        try:
-            family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
-            self._listener = socket.create_server((host, port), family=family)
-        except (OSError, ValueError, OverflowError) as error:
-            raise GymCraftError(
-                f"cannot listen on {host}:{port} ({error}); choose another --port, or 0 for a free one"
-            ) from None
-        self._listener.setblocking(False)
+        self._listener = listen(host, port, "--port")
         self.port: int = self._listener.getsockname()[1]
-        self.address = f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+        self.address = str(Address(host, self.port))
         self._wake_reader, self._wake_writer = socket.socketpair()  # closing the writer wakes all threads
         self._accepting: threading.Thread | None = None
         self._clients: dict[threading.Thread, socket.socket] = {}

@@ -14,6 +14,8 @@ from gymcraft.commands import Outcome
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox import _shutdown
 from gymcraft.sandbox._folder import lock_folder
+from gymcraft.sandbox._java.listener import Listener
+from gymcraft.sandbox._java.server import JavaServer
 from gymcraft.sandbox._kernels import compile_kernels
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._loop import Loop
@@ -35,6 +37,7 @@ class Sandbox:
     """Runs from its creation until `close` or the command `stop`. Any thread may use it.
 
     `seed` and `size` shape only a new world. Without `realtime`, ticks pass only in `step`.
+    With a `java_port`, game clients can join at `java_address`. A port of 0 takes a free one.
     """
 
     def __init__(
@@ -46,6 +49,7 @@ class Sandbox:
         seed: int | None = None,
         size: int = 256,
         realtime: bool = True,
+        java_port: int | None = None,
     ) -> None:
         terrain_box(size)  # refuses a bad size before anything is written
         if seed is not None and not -(2**63) <= seed < 2**63:
@@ -57,7 +61,7 @@ class Sandbox:
         self._pid = os.getpid()
         try:
             with ExitStack() as resources:
-                self._open(resources, host, port, seed, size)
+                self._open(resources, host, port, java_port, seed, size)
                 self._resources = resources.pop_all()
         except OSError as error:
             raise GymCraftError(f"cannot use {error.filename or folder}: {error.strerror or error}") from None
@@ -123,7 +127,15 @@ class Sandbox:
         if failure:
             raise GymCraftError(f"the sandbox failed ({failure}); see logs/latest.log") from failure
 
-    def _open(self, resources: ExitStack, host: str, port: int | None, seed: int | None, size: int) -> None:
+    def _open(
+        self,
+        resources: ExitStack,
+        host: str,
+        port: int | None,
+        java_port: int | None,
+        seed: int | None,
+        size: int,
+    ) -> None:
         began = time.monotonic()
         resources.enter_context(lock_folder(self.folder))
         properties = Properties(self.folder)
@@ -132,17 +144,22 @@ class Sandbox:
         rcon = RconServer(host, properties.port if port is None else port)
         resources.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
+        listener = None if java_port is None else resources.enter_context(closing(Listener(host, java_port)))
+        self.java_address, self.java_port = (listener.address, listener.port) if listener else (None, None)
         properties.save(host, rcon.port)
         make_folders(self.folder / "config")
         log = self._log = ServerLog(self.folder / "logs")
         log.write(f"Starting minecraft server version {GAME_VERSION}")
-        log.write("This is a GymCraft sandbox, which no game client can join")
+        log.write("This is a GymCraft sandbox" + ("" if listener else ", which no game client can join"))
         log.write(f'Preparing level "{properties.level_name}"')
         compile_kernels()
         saver = resources.enter_context(closing(Saver(self.folder / properties.level_name, log)))
         self._server = SandboxServer(self.folder, properties, size, log, saver, self._loop.stop)
         log.write(f'Done ({time.monotonic() - began:.3f}s)! For help, type "help"')
         self._server.rejoin_players()
+        if listener:
+            self._server.java = JavaServer(self._server)
+            listener.start(self._server.java, self._loop)
         rcon.start(self.password, lambda command: self.run(command).reply, log)
 
     def _serve(self, realtime: bool) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from gymcraft.commands import Console, Host, Outcome
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
+from gymcraft.sandbox._java.server import JavaServer
 from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._player_list import PlayerList
 from gymcraft.sandbox._saver import Saver
@@ -43,6 +44,7 @@ class SandboxServer(Host):
     ) -> None:
         self.folder = self._world = folder / properties.level_name
         self.max_players, self._log, self._stop = properties.max_players, log, stop
+        self.properties = properties
         self.saver = saver
         self._finished_save: Callable[[], None] | None = None
         make_folders(self._world / "datapacks")
@@ -53,17 +55,19 @@ class SandboxServer(Host):
         self.console = Console(self.level, self)
         self.statistics = self.console.attach(Statistics(self.console))
         self.player_list = PlayerList(self.level, self.console, properties, log)
+        self.java: JavaServer | None = None
         self._tick_times: deque[float] = deque(maxlen=_TIMED_TICKS)
         self._unsaved_ticks = self._newest_entity = 0
         self.console.start()
 
     def rejoin_players(self) -> None:
-        """Whoever was online at the last save joins again, if there is room."""
+        """Whoever was online at the last save joins again, if there is room. A game client must reconnect."""
         online = {self.console.player_name(player): player for player in self.console.players()}
-        returning = list(dict.fromkeys([OPERATOR, *online]))[: self.max_players]
+        own = [name for name, player in online.items() if not self.level.player_of(player).has_client]
+        returning = list(dict.fromkeys([OPERATOR, *own]))[: self.max_players]
         for name, player in online.items():
             self.statistics.add(player, "custom:leave_game")
-            if name not in returning:
+            if name not in returning or name not in own:
                 player_data.leave(self.level, player)
         for name in returning:
             try:
@@ -81,7 +85,7 @@ class SandboxServer(Host):
 
     def read_events(self) -> None:
         self.statistics.count_events()
-        self.statistics.clear_events()
+        self._clear_events()
 
     def run(self, command: str, finished_save: Callable[[], None] | None = None) -> Outcome:
         """With `finished_save` from `start_save`, `save-all` only reports how that save went."""
@@ -121,6 +125,8 @@ class SandboxServer(Host):
             self.statistics.count_events()
             self._tick_packs()
             self._finish_events()
+            if self.java:
+                self.java.send_changes()
         self._unsaved_ticks += 1
         if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
             self.start_save()  # a failure is logged, and the next try may find room on the disk
@@ -132,10 +138,14 @@ class SandboxServer(Host):
             update_shulker_boxes(self.level)
         self.console.fire_triggers()
         self._finish_events()
+        if self.java:
+            self.java.flush()
 
     def shut_down(self) -> None:
         self.log("Stopping server")
         self.log("Saving players")
+        if self.java:
+            self.java.close()
         for name in list(self.player_list.screens):
             self.player_list.disconnect(name, "Server closed")
         self.log("Saving worlds")
@@ -156,6 +166,11 @@ class SandboxServer(Host):
     def _finish_events(self) -> None:
         self.statistics.count_events()
         self.player_list.respawn_dead_players()
+        self._clear_events()
+
+    def _clear_events(self) -> None:
+        if self.java:
+            self.java.collect_events()
         self.statistics.clear_events()
 
 

@@ -16,6 +16,7 @@ from gymcraft.world.state.records import MAX_PLAYERS
 OPERATOR = "Steve"
 
 _DEFAULTS = {
+    "allow-flight": "false",
     "enable-rcon": "true",
     "gamemode": "survival",
     "level-name": "world",
@@ -27,6 +28,7 @@ _DEFAULTS = {
     "rcon.password": "",
     "rcon.port": "25575",
     "server-ip": "",
+    "view-distance": "10",
 }
 
 
@@ -56,6 +58,9 @@ class Properties:
         self.port = self._number("rcon.port", 0, 65535)
         self.max_players = min(self._number("max-players", 1, 2**31 - 1), MAX_PLAYERS)
         self.pvp = self._choice("pvp", ("false", "true")) == "true"
+        self.allow_flight = self._choice("allow-flight", ("false", "true")) == "true"
+        self.view_distance = self._number("view-distance", 2, 32)
+        self.motd = self._text("motd")
         self.mode = self._choice("gamemode", MODES)
         self.password = self._file.get("rcon.password") or secrets.token_hex(16)
 

@@ -29,6 +29,7 @@ from gymcraft.world.entities.mob_ai import tick_mob_ai
 from gymcraft.world.entities.projectiles import tick_non_living
 from gymcraft.world.entities.shields import tick_blocking
 from gymcraft.world.pathfinding.navigation import has_arrived, stop_before_danger, tick_walking
+from gymcraft.world.physics.client_movement import update_pose
 from gymcraft.world.physics.flat_ground import check_flat_ground
 from gymcraft.world.physics.movement import push_entities
 from gymcraft.world.physics.travel import is_standing_still, travel
@@ -70,7 +71,10 @@ def _tick_living(w: World, e: Entity) -> None:
         outcome = tick_walking(w, e)
         if outcome != DONE:
             abort_walk(e, outcome)
-    travel(w, e)
+    if e.player and w.header.players[e.player - 1].has_client:
+        update_pose(w, e)
+    else:
+        travel(w, e)
     clear(e.keys)
     e.hurt_cooldown = max(0, e.hurt_cooldown - 1)
     if e.y < w.header.area.y - VOID_DEPTH:

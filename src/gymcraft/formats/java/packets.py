@@ -20,14 +20,17 @@ VERSIONS = {
     777: "26.3",
 }  # fmt: skip
 UNTESTED = (776, 777)  # no other program speaks them, so their layouts follow the game's source alone
+MAX_ELEMENTS = 128  # of an array that is read; the longest that a client sends are a book's pages
 
 State = Literal["handshaking", "status", "login", "configuration", "play"]
 Fields = dict[str, Any]
+Kind = str | list["Kind"] | dict[str, "Kind"]  # a type's name, an array of one type, or named fields
 
 _CODES = {
     "bool": "?",
     "i8": "b",
     "u8": "B",
+    "i16": "h",
     "u16": "H",
     "i32": "i",
     "u32": "I",
@@ -66,7 +69,7 @@ class PacketReader:
             byte = self.take(1)[0]
             value |= (byte & 0x7F) << shift
             if byte < 0x80:
-                return (value + 2**31) % 2**32 - 2**31
+                return _signed(value, 32)
         raise PacketError("a number in a packet is too long")
 
     def string(self) -> str:
@@ -75,7 +78,13 @@ class PacketReader:
     def rest(self) -> bytes:
         return self.take(len(self._data) - self._at)
 
-    def read(self, kind: str) -> Any:
+    def read(self, kind: Kind) -> Any:
+        if isinstance(kind, dict):
+            return {name: self.read(each) for name, each in kind.items()}
+        if isinstance(kind, list):
+            if not 0 <= (count := self.varint()) <= MAX_ELEMENTS:
+                raise PacketError(f"an array in a packet may have 0 to {MAX_ELEMENTS} elements, not {count}")
+            return [self.read(kind[0]) for _ in range(count)]
         if number := _NUMBERS.get(kind):
             return number.unpack(self.take(number.size))[0]
         match kind:
@@ -91,6 +100,9 @@ class PacketReader:
                 return self._nbt()
             case "bytes":
                 return self.take(self.varint())
+            case "position":
+                packed = int.from_bytes(self.take(8))
+                return _signed(packed >> 38, 26), _signed(packed, 12), _signed(packed >> 12, 26)
         if kind.startswith("?"):
             return self.read(kind[1:]) if self.read("bool") else None
         return self.take(int(kind.removeprefix("bytes")))
@@ -103,7 +115,17 @@ class PacketReader:
         return value
 
 
-def encode_value(kind: str, value: Any) -> bytes:
+def _signed(value: int, bits: int) -> int:
+    """The lowest bits of a value, as a number in two's complement."""
+    return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+def encode_value(kind: Kind, value: Any) -> bytes:
+    """The value of a type that is not known here, such as `rest`, is its bytes."""
+    if isinstance(kind, dict):
+        return b"".join([encode_value(each, value[name]) for name, each in kind.items()])
+    if isinstance(kind, list):
+        return encode_varint(len(value)) + b"".join([encode_value(kind[0], each) for each in value])
     if number := _NUMBERS.get(kind):
         return number.pack(value)
     match kind:
@@ -115,6 +137,8 @@ def encode_value(kind: str, value: Any) -> bytes:
             return encode_varint(len(value)) + bytes(value)
         case "uuid":
             return bytes(value.bytes)
+        case "nbt":
+            return b"\0" if value is None else bytes([(encoded := nbt.encode(value)).tag]) + encoded.data
         case "position":
             x, y, z = value
             return int.to_bytes((x % 2**26) << 38 | (z % 2**26) << 12 | y % 2**12, 8)

@@ -15,7 +15,8 @@ _MAX_LENGTH_BYTES, _MAX_ID_BYTES = 3, 5
 class PacketStream:
     """Both directions of one connection. It does no input or output of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_bytes: int = MAX_PACKET_BYTES) -> None:
+        self.max_bytes = max_bytes  # of a packet that is received
         self.compression_threshold = -1  # packets of at least this size are compressed, unless it is negative
         self._buffer = bytearray()
         self._encrypt: Callable[[bytes], bytes] = bytes
@@ -42,8 +43,7 @@ class PacketStream:
         while (frame := self._next_frame()) is not None:
             reader = PacketReader(frame)
             size = reader.varint() if self.compression_threshold >= 0 else 0
-            if not 0 <= size <= MAX_PACKET_BYTES:
-                raise PacketError(f"a packet is over the limit of {MAX_PACKET_BYTES >> 20} MiB")
+            self._check_size(size)
             body = reader.rest()
             if not is_wanted(PacketReader(_inflate(body, _MAX_ID_BYTES) if size else body).varint()):
                 continue
@@ -60,11 +60,16 @@ class PacketStream:
                 raise PacketError("a packet is over the limit of 2 MiB")
             return None
         end = start + PacketReader(head).varint()
+        self._check_size(end - start)
         if len(self._buffer) < end:
             return None
         frame = bytes(self._buffer[start:end])
         del self._buffer[:end]
         return frame
+
+    def _check_size(self, size: int) -> None:
+        if not 0 <= size <= self.max_bytes:
+            raise PacketError(f"a packet is over the limit of {self.max_bytes:,} bytes")
 
 
 def _inflate(data: bytes, max_bytes: int) -> bytes:

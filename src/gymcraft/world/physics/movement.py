@@ -79,7 +79,7 @@ def _back_off_from_edge(w: World, e: Entity, dx: float, dz: float) -> tuple[floa
 
 
 @kernel
-def _collide(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
+def collide(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
     body = bounding_box(e, e.x, e.y, e.z)
     if highest_obstacle(w, swept_box(body, dx, dy, dz)) == NO_OBSTACLE:
         return dx, dy, dz
@@ -108,7 +108,7 @@ def _collide(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[floa
 
 
 @kernel
-def _land_with_fall_damage(w: World, e: Entity) -> None:
+def land_with_fall_damage(w: World, e: Entity) -> None:
     e.y = math.floor(e.y * 4096 + 0.5) / 4096  # so that rounding never leaves feet in the cell below
     floor = state_at(w, math.floor(e.x), math.floor(e.y - 0.2), math.floor(e.z))
     bounces = w.tables.flags[floor] & BOUNCY != 0 and not e.keys.sneak
@@ -133,7 +133,7 @@ def move(w: World, e: Entity) -> None:
         e.vx, e.vy, e.vz, e.fall_distance = 0.0, 0.0, 0.0, 0.0
     if e.keys.sneak and e.on_ground and dy <= 0:
         dx, dz = _back_off_from_edge(w, e, dx, dz)
-    mx, my, mz = _collide(w, e, dx, dy, dz)
+    mx, my, mz = collide(w, e, dx, dy, dz)
     e.x, e.y, e.z = e.x + mx, e.y + my, e.z + mz
     e.hit_wall = mx != dx or mz != dz
     e.on_ground = dy < 0 and my != dy
@@ -142,7 +142,7 @@ def move(w: World, e: Entity) -> None:
     if e.water_depth > 0:
         e.fall_distance = 0.0
     if e.on_ground:
-        _land_with_fall_damage(w, e)
+        land_with_fall_damage(w, e)
     elif my != dy:
         e.vy = 0.0
     elif my < 0:

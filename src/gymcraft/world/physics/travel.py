@@ -50,7 +50,7 @@ def acceleration(w: World, e: Entity) -> float:
 
 
 @kernel
-def _crouch(w: World, e: Entity) -> None:
+def crouch(w: World, e: Entity) -> None:
     kind = w.tables.entities[e.type]
     e.height = kind.height
     e.crouching = e.keys.sneak or not is_free(w, bounding_box(e, e.x, e.y, e.z))
@@ -118,7 +118,7 @@ def is_standing_still(e: Entity) -> bool:
 @kernel
 def travel(w: World, e: Entity) -> None:
     if e.keys.sneak or e.crouching:
-        _crouch(w, e)
+        crouch(w, e)
     e.vx, e.vy, e.vz = _zero_if_tiny(e.vx), _zero_if_tiny(e.vy), _zero_if_tiny(e.vz)
     e.jump_delay = max(0, e.jump_delay - 1)
     _jump(w, e)

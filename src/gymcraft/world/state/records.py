@@ -283,6 +283,7 @@ class Player(Record):
     dead: bool  # and has dropped its items
     entity: int  # an index into World.entities
     has_spawn: bool  # of its own
+    has_client: bool  # a game client moves its body: see physics/client_movement.py
     spawn: Annotated[list[int], 3]
 
 

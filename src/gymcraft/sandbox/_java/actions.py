@@ -1,0 +1,7 @@
+"""Digging, placing, using and attacking."""
+
+from gymcraft.sandbox._java.handler import Handler
+
+
+class Actions(Handler):
+    pass

@@ -1,0 +1,137 @@
+"""The game clients of one world: who may join, and what all of them are sent. For the server thread only."""
+
+import traceback
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from gymcraft.formats.java.packets import Fields, PacketError
+from gymcraft.formats.java.server_packets import PROTOCOL
+from gymcraft.remote.sandbox_facts import GAME_VERSION, offline_uuid
+from gymcraft.rules.words import say
+from gymcraft.sandbox._java.chunks import ChunkMap
+from gymcraft.sandbox._java.connection import Connection, DisconnectError
+from gymcraft.sandbox._java.entities import EntityTracker
+from gymcraft.sandbox._java.player import ServerPlayer
+from gymcraft.util.errors import GymCraftError
+from gymcraft.world.state.journal import JournalReader
+from gymcraft.world.state.records import Event
+
+if TYPE_CHECKING:
+    from gymcraft.sandbox._server import SandboxServer
+
+_SAMPLED_PLAYERS = 12  # in the status, as in the game
+
+
+class JavaServer:
+    def __init__(self, game: "SandboxServer") -> None:
+        self.game, self.level, self.console = game, game.level, game.console
+        self.players: dict[str, ServerPlayer] = {}
+        self.events: list[Event] = []  # since the last `send_changes`
+        self._journal: JournalReader | None = None  # only while somebody is connected
+        self._while_in_use = ExitStack()
+        self.chunks, self.entities = ChunkMap(self), EntityTracker(self)
+
+    def status(self) -> dict[str, Any]:
+        names = list(self.game.player_list.screens)
+        sample = [{"name": name, "id": str(offline_uuid(name))} for name in names[:_SAMPLED_PLAYERS]]
+        return {
+            "version": {"name": GAME_VERSION, "protocol": PROTOCOL},
+            "players": {"max": self.game.max_players, "online": len(names), "sample": sample},
+            "description": {"text": self.game.properties.motd},
+        }
+
+    def check_login(self, name: str) -> None:
+        """A second login under a client's name replaces the first, as in the game."""
+        if name in self.game.player_list.screens and name not in self.players:
+            raise DisconnectError("multiplayer.disconnect.name_taken")
+        self.game.player_list.check_login(name)
+
+    def add(self, connection: Connection) -> None:
+        name = connection.name
+        self.check_login(name)
+        if earlier := self.players.get(name):
+            self.kick(earlier, say("multiplayer.disconnect.duplicate_login"))
+        self.game.player_list.join(name, str(connection.address))
+        if not self._journal:
+            self._journal = self._while_in_use.enter_context(JournalReader(self.level))
+        self.send_changes()
+        self.players[name] = player = ServerPlayer(self, connection, self.game.player_list.online(name))
+        self.game.player_list.controllers[name] = player
+        player.start()
+        self.game.process_events()
+        self.send_changes()
+
+    def handle(self, connection: Connection, packets: list[tuple[str, Fields]]) -> None:
+        if not (player := self._player_of(connection)):
+            return
+        for name, fields in packets:
+            try:
+                player.handle(name, fields)
+            except DisconnectError as error:
+                self.kick(player, error.reason)
+            except PacketError as error:
+                self.kick(player, say("Invalid packet: %s", error))
+            except GymCraftError as error:  # such as a full world
+                player.show("chat", str(error))
+            if not self._player_of(connection):
+                break
+        self.game.process_events()
+
+    def remove(self, connection: Connection) -> None:
+        """Call when a connection has ended."""
+        if player := self._player_of(connection):
+            self.kick(player, connection.reason)
+        elif connection.state != "play" and connection.reason not in ("", "Disconnected"):
+            self.game.log(f"/{connection.address} lost connection: {connection.reason}")
+
+    def kick(self, player: ServerPlayer, reason: str) -> None:
+        if self.players.get(player.name) is not player:
+            return
+        del self.players[player.name]
+        player.connection.disconnect(reason)
+        self.game.player_list.leave(player.name, reason)
+        del self.game.player_list.controllers[player.name]
+        if not self.players:
+            self._while_in_use.close()
+            self._journal = None
+            self.chunks, self.entities = ChunkMap(self), EntityTracker(self)
+        self.flush()
+
+    def close(self) -> None:
+        for player in list(self.players.values()):
+            self.kick(player, say("multiplayer.disconnect.server_shutdown"))
+
+    def broadcast(self, packet: bytes) -> None:
+        for player in self.players.values():
+            player.send(packet)
+
+    def collect_events(self) -> None:
+        """Call before the world's event log is emptied."""
+        if self.players:
+            self.events += map(Event.from_buffer_copy, self.level.events[: self.level.header.event_count])
+
+    def send_changes(self) -> None:
+        """Call after each tick."""
+        if not self._journal:
+            return
+        changes = self._journal.read()
+        self.chunks.update(changes)
+        self.entities.update(changes)
+        for player in list(self.players.values()):
+            try:
+                player.send_changes()
+            except DisconnectError as error:
+                self.kick(player, error.reason)
+            except Exception:  # what one client cannot be told must not stop the world
+                self.game.log(f"Cannot update {player.name}\n{traceback.format_exc().strip()}", "ERROR")
+                self.kick(player, "Internal server error")
+        self.events.clear()
+        self.flush()
+
+    def flush(self) -> None:
+        for player in self.players.values():
+            player.connection.flush()
+
+    def _player_of(self, connection: Connection) -> ServerPlayer | None:
+        player = self.players.get(connection.name)
+        return player if player and player.connection is connection else None
