@@ -294,7 +294,7 @@ def test_the_language_follows_the_browser_unless_it_is_set(site, new_page):
     button(page, "设置").click()
     page.get_by_role("tab", name="界面").click()
     page.get_by_label("语言", exact=True).select_option("en")
-    button(page, "Done").click()
+    button(page, "完成").click()
     expect(page.locator(".trail .count")).to_have_text("2 steps")
     page.reload()
     expect(page.locator("html")).to_have_attribute("lang", "en")

@@ -216,7 +216,8 @@ function aim(camera) {
 }
 
 function togglePause() {
-  wish({ paused: !episode.paused });
+  episode.paused = !episode.paused; // a second press may come before the answer
+  wish({ paused: episode.paused });
 }
 
 addEventListener("keydown", (event) => {
