@@ -9,7 +9,6 @@ from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.sandbox._flight import set_flying, tick_flight
-from gymcraft.sandbox._log import ServerLog
 from gymcraft.sandbox._settings import Properties
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.errors import BadInputError
@@ -51,8 +50,9 @@ class Controller(Protocol):
 
 
 class PlayerList:
-    def __init__(self, level: Level, console: Console, properties: Properties, log: ServerLog) -> None:
-        self._level, self._console, self._properties, self._log = level, console, properties, log
+    def __init__(self, level: Level, console: Console, properties: Properties) -> None:
+        self._level, self._console, self._properties = level, console, properties
+        self._log = console.host.log
         self._statistics = console.attached(Statistics)
         self.screens: dict[str, deque[Shown]] = {}  # of online players
         self.controllers: dict[str, Controller] = {}
@@ -91,7 +91,7 @@ class PlayerList:
             player = self._bodies().get(name) or self._create_player(name)
         self.screens[name] = deque(maxlen=SCREEN_LINES)
         place = (player.x, player.y, player.z)
-        self._log.write(f"{name}[/{address}] logged in with entity id {player.id} at {place}")
+        self._log(f"{name}[/{address}] logged in with entity id {player.id} at {place}")
         self.announce(f"{name} joined the game")
 
     def leave(self, name: str, reason: str = "Disconnected") -> None:
@@ -104,7 +104,7 @@ class PlayerList:
     def disconnect(self, name: str, reason: str) -> None:
         self._close_screens(name)
         del self.screens[name]
-        self._log.write(f"{name} lost connection: {reason}")
+        self._log(f"{name} lost connection: {reason}")
         self.announce(f"{name} left the game")
 
     def chat(self, name: str, text: str) -> None:
@@ -112,7 +112,7 @@ class PlayerList:
         self.announce(f"<{name}> {normalize_chat(text)}", "[Not Secure] ")
 
     def announce(self, text: str, log_prefix: str = "") -> None:
-        self._log.write(log_prefix + text)
+        self._log(log_prefix + text)
         for name in self.screens:
             self.show(name, "chat", text)
 

@@ -1,38 +1,28 @@
-"""The game in a folder: its world, console and players. Only the server thread may touch it."""
+"""The game in a folder: its log, and the loading and saving of its world. For the server thread only."""
 
-import time
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from gymcraft.commands import Console, Host, Outcome
+from gymcraft.commands import Outcome
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
-from gymcraft.sandbox._java.server import JavaServer
+from gymcraft.sandbox._game_server import GameServer
 from gymcraft.sandbox._log import ServerLog
-from gymcraft.sandbox._player_list import PlayerList
 from gymcraft.sandbox._saver import Saver
 from gymcraft.sandbox._settings import OPERATOR, Properties
-from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.files import make_folders
 from gymcraft.world.blocks.trees import settle_all_leaves
 from gymcraft.world.state.level import Level, world_rules
 from gymcraft.world.state.limits import WorldFullError
 from gymcraft.world.storage import player_data
-from gymcraft.world.storage.shulker_boxes import update_shulker_boxes
-from gymcraft.world.tick import advance
 from gymcraft.world.worldgen import generate_terrain, terrain_box, terrain_rows
 
 AUTOSAVE_TICKS = 6000
 _SPAWN = (0, 64, 0)  # of a new world
 _START_TIME = 1000  # as after `time set day`
-_NEVER_PICKED_UP = 32767
-_TIMED_TICKS = 100  # as many as the game keeps for `tick query`
 
 
-class SandboxServer(Host):
-    counts_statistics = True
-
+class SandboxServer(GameServer):
     def __init__(
         self,
         folder: Path,
@@ -43,21 +33,15 @@ class SandboxServer(Host):
         stop: Callable[[], None],
     ) -> None:
         self.folder = self._world = folder / properties.level_name
-        self.max_players, self._log, self._stop = properties.max_players, log, stop
-        self.properties = properties
-        self.saver = saver
+        self._log, self.saver, self._stop = log, saver, stop
         self._finished_save: Callable[[], None] | None = None
         make_folders(self._world / "datapacks")
         _saving.remove_temp_files(self._world)
         self._is_new = not (self._world / SNAPSHOT).exists()
-        self.level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
-        self.level.header.settings.pvp = properties.pvp
-        self.console = Console(self.level, self)
-        self.statistics = self.console.attach(Statistics(self.console))
-        self.player_list = PlayerList(self.level, self.console, properties, log)
-        self.java: JavaServer | None = None
-        self._tick_times: deque[float] = deque(maxlen=_TIMED_TICKS)
-        self._unsaved_ticks = self._newest_entity = 0
+        level = _generate_level(properties.seed, size) if self._is_new else _saving.load(self._world)
+        level.header.settings.pvp = properties.pvp
+        super().__init__(level, properties)
+        self._unsaved_ticks = 0
         self.console.start()
 
     def rejoin_players(self) -> None:
@@ -79,13 +63,6 @@ class SandboxServer(Host):
 
     def log(self, text: str, level: str = "INFO") -> None:
         self._log.write(text, level)
-
-    def show(self, player: str, kind: str, text: str) -> None:
-        self.player_list.show(player, kind, text)
-
-    def read_events(self) -> None:
-        self.statistics.count_events()
-        self._clear_events()
 
     def run(self, command: str, finished_save: Callable[[], None] | None = None) -> Outcome:
         """With `finished_save` from `start_save`, `save-all` only reports how that save went."""
@@ -110,36 +87,12 @@ class SandboxServer(Host):
     def stop(self) -> None:
         self._stop()
 
-    def tick_times(self) -> Sequence[float]:
-        return self._tick_times
-
     def tick(self) -> None:
-        began = time.perf_counter()
         with self.saver.paused():
-            if self.player_list.controllers:
-                self.player_list.tick_controllers()
-                self.process_events()
-            self.player_list.tick_flying_players()
-            advance(self.level, 1)
-            self.statistics.tick()
-            self.statistics.count_events()
-            self._tick_packs()
-            self._finish_events()
-            if self.java:
-                self.java.send_changes()
+            super().tick()
         self._unsaved_ticks += 1
         if self.autosave and self._unsaved_ticks >= AUTOSAVE_TICKS:
             self.start_save()  # a failure is logged, and the next try may find room on the disk
-        self._tick_times.append(time.perf_counter() - began)
-
-    def process_events(self) -> None:
-        """Applies the effects of what happened between two ticks, without waiting for the next."""
-        if self.level.header.shulker_boxes_changed:
-            update_shulker_boxes(self.level)
-        self.console.fire_triggers()
-        self._finish_events()
-        if self.java:
-            self.java.flush()
 
     def shut_down(self) -> None:
         self.log("Stopping server")
@@ -151,27 +104,6 @@ class SandboxServer(Host):
         self.log("Saving worlds")
         self.save()
         self.log("ThreadedAnvilChunkStorage: All dimensions are saved")
-
-    def _tick_packs(self) -> None:
-        """The game runs functions before it ages a new drop. Packs find a mined block or a death by that."""
-        if self.console.packs.content.functions and self.level.header.last_entity_id > self._newest_entity:
-            rows = self.level.entity_rows()
-            is_new = (rows["id"] > self._newest_entity) & (rows["stack"]["item"] != 0) & (rows["age"] == 1)
-            delays = rows["pickup_delay"]
-            rows["age"][is_new] = 0
-            delays[is_new & (delays > 0) & (delays < _NEVER_PICKED_UP)] += 1
-        self.console.tick()
-        self._newest_entity = self.level.header.last_entity_id
-
-    def _finish_events(self) -> None:
-        self.statistics.count_events()
-        self.player_list.respawn_dead_players()
-        self._clear_events()
-
-    def _clear_events(self) -> None:
-        if self.java:
-            self.java.collect_events()
-        self.statistics.clear_events()
 
 
 def _generate_level(seed: int, size: int) -> Level:

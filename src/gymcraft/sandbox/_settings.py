@@ -45,11 +45,11 @@ def seed_of(text: str) -> int:
 class Properties:
     """Reading writes nothing, since the folder may still turn out to hold a real server."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / "server.properties"
-        self._saved = (
-            read_text(self._path) if self._path.exists() else DecodedText("#Minecraft server properties\n")
-        )
+    def __init__(self, folder: Path | None) -> None:
+        """Without a folder, it has the defaults."""
+        self._path = (folder or Path()) / "server.properties"
+        exists = folder is not None and self._path.exists()
+        self._saved = read_text(self._path) if exists else DecodedText("#Minecraft server properties\n")
         self._file = parse_properties(self._saved.text, self._path)
         self.level_name = self._text("level-name")
         if re.search(r'[\\/:*?"<>|\x00-\x1f]', self.level_name) or not self.level_name.strip("."):

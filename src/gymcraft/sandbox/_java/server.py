@@ -17,13 +17,13 @@ from gymcraft.world.state.journal import JournalReader
 from gymcraft.world.state.records import Event
 
 if TYPE_CHECKING:
-    from gymcraft.sandbox._server import SandboxServer
+    from gymcraft.sandbox._game_server import GameServer
 
 _SAMPLED_PLAYERS = 12  # in the status, as in the game
 
 
 class JavaServer:
-    def __init__(self, game: "SandboxServer") -> None:
+    def __init__(self, game: "GameServer") -> None:
         self.game, self.level, self.console = game, game.level, game.console
         self.players: dict[str, ServerPlayer] = {}
         self.events: list[Event] = []  # since the last `send_changes`
