@@ -68,7 +68,7 @@ def _samples():
     ]
 
 
-def _mutated(rng, data):
+def mutated(rng, data):
     data = bytearray(data)
     for _ in range(rng.randrange(4)):
         at = rng.randrange(len(data) + 1)
@@ -85,8 +85,8 @@ def fuzz(rng, count):
         assert protocol in VERSIONS
         stream = PacketStream()
         stream.compression_threshold = rng.choice([-1, 0, 256])
-        data = stream.pack(_mutated(rng, packet))
-        stream.feed(_mutated(rng, data) if rng.random() < 0.2 else data)
+        data = stream.pack(mutated(rng, packet))
+        stream.feed(mutated(rng, data) if rng.random() < 0.2 else data)
         try:
             while (body := stream.next_packet(lambda _: True)) is not None:
                 name, fields = _codec(protocol).decode(state, body)
