@@ -11,11 +11,40 @@ from support.raw_client import LAYOUTS, RawClient
 
 NAME = "Fuzzer"
 _PACKETS = [key.rpartition(".")[2] for key in LAYOUTS if key.startswith("play.toServer.")]
-_OFTEN = ["block_dig", "block_place", "use_item", "use_entity", "window_click", "set_creative_slot", "position"]
+_OFTEN = [
+    "block_dig",
+    "block_place",
+    "use_item",
+    "use_entity",
+    "window_click",
+    "set_creative_slot",
+    "position",
+]
 _BITS = {"i8": 8, "i16": 16, "i32": 32, "varint": 32, "i64": 64}
 _FLOATS = [0.0, 0.5, 1.0, -1.0, 90.0, 1e9, -3e38, math.inf, math.nan]
-_TEXTS = ["", "a", "minecraft:stone", "../../x", "help", "me 你好", "msg @a hi", "§4", "\0", "😀" * 200, "x" * 40_000]
-_BLOCKS = ["chest", "furnace", "crafting_table", "stonecutter", "oak_sign", "red_bed", "structure_block", "dirt"]
+_TEXTS = [
+    "",
+    "a",
+    "minecraft:stone",
+    "../../x",
+    "help",
+    "me 你好",
+    "msg @a hi",
+    "§4",
+    "\0",
+    "😀" * 200,
+    "x" * 40_000,
+]
+_BLOCKS = [
+    "chest",
+    "furnace",
+    "crafting_table",
+    "stonecutter",
+    "oak_sign",
+    "red_bed",
+    "structure_block",
+    "dirt",
+]
 _ITEMS = ["bread 9", "bow", "arrow 9", "oak_log 64", "water_bucket", "oak_sign 9", "ender_pearl 9", "shield"]
 
 
@@ -45,7 +74,9 @@ def _value(rng, kind, near):
         case "uuid":
             return uuid.UUID(int=rng.getrandbits(128))
         case "rest":
-            numbers = (rng.choice([0, 0, 0, 1, 1, 2, rng.randrange(60), rng.randrange(1400)]) for _ in range(9))
+            numbers = (
+                rng.choice([0, 0, 0, 1, 1, 2, rng.randrange(60), rng.randrange(1400)]) for _ in range(9)
+            )
             return b"".join(map(encode_varint, list(numbers)[: rng.choice([1, 1, 2, 2, 4, 6, 9])]))
     return rng.randbytes(int(kind.removeprefix("bytes") or 3))
 
@@ -91,7 +122,12 @@ def fuzz_login(box, rng, count):
     """Each connection sends a broken beginning and then no more, and the server must hang up."""
     for _ in range(count):
         with RawClient(box.java_port) as client, suppress(ConnectionError):
-            fields = {"protocolVersion": 767, "serverHost": "a", "serverPort": 1, "nextState": rng.randint(1, 3)}
+            fields = {
+                "protocolVersion": 767,
+                "serverHost": "a",
+                "serverPort": 1,
+                "nextState": rng.randint(1, 3),
+            }
             packets = [client.encode("set_protocol", **fields), b"\0\4Alex" + bytes(16), b"\3"]
             client.socket.sendall(mutated(rng, b"".join(map(client.stream.pack, packets))))
             with suppress(OSError):  # it has hung up already

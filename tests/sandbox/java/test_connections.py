@@ -18,7 +18,9 @@ from gymcraft.sandbox._java import connection, listener
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Sandbox(tmp_path_factory.mktemp("server"), port=0, java_port=0, seed=1, size=32, realtime=False) as box:
+    with Sandbox(
+        tmp_path_factory.mktemp("server"), port=0, java_port=0, seed=1, size=32, realtime=False
+    ) as box:
         yield box
         assert not errors_in_log(box)
 
@@ -58,7 +60,12 @@ def test_another_version_is_told_which_one_to_use(server, protocol):
 
 @pytest.mark.parametrize(
     ("name", "reason"),
-    [("Steve", "already taken"), ("steve", "differs only in case"), ("a b", "1 to 16"), ("x" * 17, "1 to 16")],
+    [
+        ("Steve", "already taken"),
+        ("steve", "differs only in case"),
+        ("a b", "1 to 16"),
+        ("x" * 17, "1 to 16"),
+    ],
 )
 def test_a_name_that_cannot_be_used_is_refused(server, name, reason):
     with RawClient(server.java_port) as client:

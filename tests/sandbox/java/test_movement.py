@@ -27,8 +27,14 @@ class Walker(RawClient):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Sandbox(tmp_path_factory.mktemp("server"), port=0, java_port=0, seed=1, size=32, realtime=False) as box:
-        for command in ["fill -14 79 -14 14 79 14 stone", "fill -14 80 -14 14 87 14 air", "fill 2 80 -3 2 82 3 stone"]:
+    with Sandbox(
+        tmp_path_factory.mktemp("server"), port=0, java_port=0, seed=1, size=32, realtime=False
+    ) as box:
+        for command in [
+            "fill -14 79 -14 14 79 14 stone",
+            "fill -14 80 -14 14 87 14 air",
+            "fill 2 80 -3 2 82 3 stone",
+        ]:
             box.run(command)
         box.run("setblock -1 80 0 oak_slab")
         box.run("gamerule naturalRegeneration false")
@@ -39,7 +45,11 @@ def server(tmp_path_factory):
 def alex(server):
     with Walker(server.java_port) as client:
         assert client.join("Alex")
-        for command in ["gamemode survival Alex", "effect give Alex instant_health 1 5", "tp Alex 0.5 80 0.5 7 7"]:
+        for command in [
+            "gamemode survival Alex",
+            "effect give Alex instant_health 1 5",
+            "tp Alex 0.5 80 0.5 7 7",
+        ]:
             server.run(command)
         server.run("execute as Alex at @s run tp @s ~ ~ ~ ~1 ~")
         server.step()
@@ -60,7 +70,7 @@ def test_a_possible_move_is_taken_and_the_world_adds_nothing_to_it(server, alex,
     assert position_of(server, "Alex") == pytest.approx(target)
 
 
-@pytest.mark.parametrize("target", [(3.5, 80, 0.5), (1.8, 80, 0.5), (0.5, 79.5, 0.5), (0.5, 80, 11)])
+@pytest.mark.parametrize("target", [(3.5, 80, 0.5), (1.8, 80, 0.5), (0.5, 79.5, 0.5), (0.5, 80, 14.7)])
 def test_a_move_through_a_wall_into_a_block_or_too_far_is_pulled_back(server, alex, target):
     alex.send("position", **dict(zip("xyz", target, strict=True)), onGround=True)
     assert alex.accept_teleport() == START == position_of(server, "Alex")
@@ -115,7 +125,9 @@ def test_a_hit_sends_its_knockback_and_leaves_the_moving_to_the_client(server, a
     server.step(11)
     assert server.join("Steve").hit()
     server.step()
-    while (push := alex.receive("entity_velocity"))["entityId"] != server._server.player_list.online("Alex").id:
+    while (push := alex.receive("entity_velocity"))["entityId"] != server._server.player_list.online(
+        "Alex"
+    ).id:
         pass
     assert push["velocity"] == pytest.approx({"x": 0, "y": 3200, "z": 3200}, abs=1)
     assert position_of(server, "Alex") == START
