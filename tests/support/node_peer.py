@@ -23,7 +23,7 @@ HOME = ROOT / ".peer_cache" / "node"
 
 def recorded_packets():
     """The folder of the packets that a real 1.20.1 server sent."""
-    _require()
+    require()
     return HOME / "package/minecraft-packets/data/pc/1.20.1/from-server"
 
 
@@ -68,11 +68,11 @@ class NodeServers:
 
 @functools.cache
 def node_servers():
-    _require()
+    require()
     return NodeServers()
 
 
-def _require():
+def require():
     """Skips the test where the packages cannot be installed, or fails it if the variable CI is set."""
     if problem := _install():
         reason = f"cannot install {PACKAGES[0]}: {problem}"
