@@ -15,12 +15,13 @@ from gymcraft.rules.words import say
 from gymcraft.world.blocks.light import DAY_TICKS
 from gymcraft.world.command_kernels import random_float
 from gymcraft.world.entities.lifecycle import remove_entity
+from gymcraft.world.state.level import Level
 
 ChunkColumn = tuple[int, int]
 
 _TIMES_OF_DAY = {"day": 1000, "noon": 6000, "night": 13_000, "midnight": 18_000}
 _WEATHER_DURATIONS = {"clear": (12_000, 180_000), "rain": (12_000, 24_000), "thunder": (3600, 15_600)}
-_DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
+DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
 _MAX_CHUNKS, _MAX_COORDINATE = 256, 30_000_000
 
 
@@ -52,13 +53,13 @@ def weather(source: CommandSourceStack, kind: str, duration: int = -1) -> int:
     return duration
 
 
-@command(f"difficulty [wanted={'|'.join(_DIFFICULTIES)}]")
+@command(f"difficulty [wanted={'|'.join(DIFFICULTIES)}]")
 def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
     """Only peaceful has an effect on the simulation."""
-    console, now = source.console, _difficulty(source)
+    console, now = source.console, difficulty_of(source.level)
     if not wanted:
         source.answer("commands.difficulty.query", say(f"options.difficulty.{now}"))
-        return _DIFFICULTIES.index(now)
+        return DIFFICULTIES.index(now)
     if wanted == now:
         raise CommandError("commands.difficulty.failure", wanted)
     spawning = console.rule("doMobSpawning")
@@ -74,13 +75,13 @@ def difficulty(source: CommandSourceStack, wanted: str = "") -> int:
     return 0
 
 
-def _difficulty(source: CommandSourceStack) -> str:
-    return str(source.level.side.notes.get("rules", {}).get("difficulty", "normal"))
+def difficulty_of(level: Level) -> str:
+    return str(level.side.notes.get("rules", {}).get("difficulty", "normal"))
 
 
 def _apply_rule(source: CommandSourceStack, name: str) -> None:
     if field := game_rules.SETTINGS.get(name):
-        is_overruled = name == "doMobSpawning" and _difficulty(source) == "peaceful"
+        is_overruled = name == "doMobSpawning" and difficulty_of(source.level) == "peaceful"
         setattr(source.level.header.settings, field, False if is_overruled else source.console.rule(name))
 
 

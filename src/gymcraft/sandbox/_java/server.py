@@ -8,7 +8,7 @@ from gymcraft.formats.java.packets import Fields, PacketError
 from gymcraft.formats.java.server_packets import PROTOCOL
 from gymcraft.remote.sandbox_facts import GAME_VERSION, offline_uuid
 from gymcraft.rules.words import say
-from gymcraft.sandbox._java.chunks import ChunkMap
+from gymcraft.sandbox._java.chunk_map import ChunkMap
 from gymcraft.sandbox._java.connection import Connection, DisconnectError
 from gymcraft.sandbox._java.entities import EntityTracker
 from gymcraft.sandbox._java.player import ServerPlayer
