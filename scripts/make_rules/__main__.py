@@ -5,10 +5,23 @@ import sys
 from pathlib import Path
 
 from gymcraft.formats.java.packets import TABLE as PACKETS
+from gymcraft.formats.java.registries import TABLE as REGISTRIES
 from gymcraft.formats.java.server_packets import TABLE as SERVER_PACKETS
 from gymcraft.rules import Registry, Rules, _table
 
-from . import blocks, crafting, entities, items, names, packets, server_packets, source, words, workstations
+from . import (
+    blocks,
+    crafting,
+    entities,
+    items,
+    names,
+    packets,
+    registries,
+    server_packets,
+    source,
+    words,
+    workstations,
+)
 
 
 def make_rules(data: source.Source) -> Rules:
@@ -38,6 +51,7 @@ def main() -> None:
     tables = {
         args.table: _table.encode(make_rules(data)),
         args.table.with_name("words.json"): words.encode(data),
+        REGISTRIES: registries.encode(data),
         PACKETS: packets.encode(data),
         SERVER_PACKETS: server_packets.encode(data),
     }

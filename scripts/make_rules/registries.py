@@ -4,6 +4,8 @@ import json
 from fnmatch import fnmatchcase
 from typing import Any
 
+import numpy as np
+
 from gymcraft.formats import snbt
 from gymcraft.rules.ids import short
 
@@ -35,7 +37,7 @@ TAGS = {
 _NUMBERS: dict[str, Any] = {
     "byte": snbt.Byte,
     "int": int,
-    "float": lambda value: snbt.Float(f"{value:.7g}"),
+    "float": lambda value: snbt.Float(str(np.float32(value))),
     "double": float,
     "long": lambda halves: snbt.Long(halves[0] << 32 | halves[1] % 2**32),
     "intArray": snbt.IntArray,

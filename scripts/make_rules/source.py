@@ -25,6 +25,7 @@ class Source(NamedTuple):
     blocks: list[Row]
     items: list[Row]
     entities: list[Row]
+    login_packet: Row
     foods: list[Row]
     recipes: dict[str, list[Row]]
     collision_shapes: Row
@@ -47,7 +48,7 @@ def from_folder(folder: Path) -> Source:
     def read(game: str, topic: str) -> Any:
         return _read(folder / _DATA / places[game][topic] / f"{topic}.json")
 
-    topics = ("blocks", "items", "entities", "foods", "recipes", "blockCollisionShapes")
+    topics = ("blocks", "items", "entities", "loginPacket", "foods", "recipes", "blockCollisionShapes")
     topics += ("language", "effects", "biomes", "particles", "enchantments")
     protocols = {read(game, "version")["version"]: read(game, "protocol") for game in _PROTOCOL_GAMES}
     return Source._make(

@@ -63,10 +63,9 @@ def light_fields(light: Array, sections: list[int] | None = None) -> Fields:
 
 def block_updates(corner: Cell, states: Array, is_changed: Array) -> bytes:
     """One packet for each section with changes, of the chunk that starts at `corner`."""
-    ys, zs, xs = np.nonzero(is_changed)
     sections: dict[int, list[tuple[int, int, int, int]]] = {}
-    for x, y, z, state in zip(xs.tolist(), ys.tolist(), zs.tolist(), states[ys, zs, xs].tolist(), strict=True):
-        sections.setdefault(corner[1] + y >> 4, []).append((x, y & 15, z, state))
+    for (y, z, x), state in zip(np.argwhere(is_changed).tolist(), states[is_changed].tolist(), strict=True):
+        sections.setdefault((corner[1] + y) >> 4, []).append((x, y & 15, z, state))
     packets = []
     for section_y, changes in sections.items():
         if len(changes) == 1:
@@ -99,7 +98,8 @@ def _paletted_container(values: Array, min_bits: int, max_bits: int, direct_bits
 
 def _bit_set(indexes: list[int]) -> list[int]:
     bits = sum(1 << index for index in indexes)
-    longs: list[int] = np.frombuffer(bits.to_bytes((bits.bit_length() + 63) // 64 * 8, "little"), "<i8").tolist()
+    data = bits.to_bytes((bits.bit_length() + 63) // 64 * 8, "little")
+    longs: list[int] = np.frombuffer(data, "<i8").tolist()
     return longs
 
 

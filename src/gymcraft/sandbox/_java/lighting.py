@@ -20,7 +20,7 @@ _SHAPED = (
     "_slab", "_stairs", ":snow", ":farmland", ":dirt_path", ":daylight_detector", ":enchanting_table",
     ":end_portal_frame", ":lectern", ":stonecutter", "sculk_sensor", ":sculk_shrieker", ":piston_head",
 )  # fmt: skip
-# A state's corners are 8 bits, numbered by y, z, x. For each axis: the low face's, and the shift to the other.
+# A state's corners are 8 bits, numbered by y, z, x. By axis: the low face's, and the shift to the other.
 _FACES = ((0x0F, 4), (0x33, 2), (0x55, 1))
 
 

@@ -12,6 +12,7 @@ from gymcraft.sandbox._java.chat import Chat
 from gymcraft.sandbox._java.chunks import ChunkSender
 from gymcraft.sandbox._java.connection import Connection
 from gymcraft.sandbox._java.entities import SeenEntities
+from gymcraft.sandbox._java.level_info import LevelInfo
 from gymcraft.sandbox._java.menus import Menus
 from gymcraft.sandbox._java.movement import Movement
 from gymcraft.sandbox._java.status import Status
@@ -40,7 +41,8 @@ class ServerPlayer:
         self.status = Status(self)
         # In this order a client has its position and its chunks before its health, at which a bot spawns.
         self._handlers = (
-            self.chat, self.movement, self.chunks, self.entities, self.menus, self.actions, self.status,
+            self.chat, self.movement, LevelInfo(self), self.chunks,
+            self.entities, self.menus, self.actions, self.status,
         )  # fmt: skip
         self._receivers: dict[str, Callable[[Fields], None]] = {
             name.removeprefix("on_"): getattr(handler, name)
@@ -120,7 +122,7 @@ class ServerPlayer:
             "gamemode": self.mode,
             "previousGamemode": _NO_PREVIOUS_MODE,
             "isDebug": False,
-            "isFlat": False,
+            "isFlat": not self.server.level.header.land.site_count,  # or low scenes would have a dark sky
             "death": None,
             "portalCooldown": 0,
         }
