@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from gymcraft.formats.java.entity_metadata import TABLE as ENTITY_METADATA
 from gymcraft.formats.java.packets import TABLE as PACKETS
 from gymcraft.formats.java.registries import TABLE as REGISTRIES
 from gymcraft.formats.java.server_packets import TABLE as SERVER_PACKETS
@@ -13,6 +14,7 @@ from . import (
     blocks,
     crafting,
     entities,
+    entity_metadata,
     items,
     names,
     packets,
@@ -52,6 +54,7 @@ def main() -> None:
         args.table: _table.encode(make_rules(data)),
         args.table.with_name("words.json"): words.encode(data),
         REGISTRIES: registries.encode(data),
+        ENTITY_METADATA: entity_metadata.encode(data),
         PACKETS: packets.encode(data),
         SERVER_PACKETS: server_packets.encode(data),
     }

@@ -45,6 +45,8 @@ class GameServer(Host):
             self.player_list.tick_controllers()
             self.process_events()
         self.player_list.tick_flying_players()
+        if self.java:
+            self.java.before_tick()
         advance(self.level, 1)
         self.statistics.tick()
         self.statistics.count_events()

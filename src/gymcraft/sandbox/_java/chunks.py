@@ -33,6 +33,11 @@ class ChunkSender(Handler):
     def has_chunk(self, x: int, z: int) -> bool:
         return (x, z) in self.sent
 
+    @property
+    def view_distance(self) -> int:
+        most = self.server.game.properties.view_distance
+        return int(max(_MIN_DISTANCE, min(self.player.settings.get("viewDistance", most), most)))
+
     def start(self) -> None:
         """As in the game, all chunks are sent again after a respawn."""
         self._pending |= self.sent
@@ -55,8 +60,7 @@ class ChunkSender(Handler):
             self._quota = max(self._quota, 1.0)
 
     def _move_view(self) -> None:
-        most = self.server.game.properties.view_distance
-        distance = max(_MIN_DISTANCE, min(self.player.settings.get("viewDistance", most), most))
+        distance = self.view_distance
         x, z = center = math.floor(self.body.x) >> 4, math.floor(self.body.z) >> 4
         if (center, distance) == (self._center, self._distance):
             return

@@ -47,7 +47,7 @@ class Movement(Handler):
 
     def start(self) -> None:
         self.is_sneaking = self.is_sprinting = False
-        self._teleport()
+        self.teleport()
 
     def apply_input(self) -> None:
         """The world forgets the keys after each tick."""
@@ -57,7 +57,7 @@ class Movement(Handler):
         body, tick = self.body, self.level.header.tick
         is_overdue = self._teleported_at is not None and tick - self._teleported_at > _RESEND_TICKS
         if is_overdue or self._pose() != self._known_pose:
-            self._teleport()
+            self.teleport()
         was_hit = any(event.kind == s.HURT and event.victim == body.id for event in self.server.events)
         if was_hit and (body.vx or body.vy or body.vz):
             self.send("entity_velocity", entityId=body.id, velocity=encode_velocity(body))
@@ -80,7 +80,7 @@ class Movement(Handler):
         if not all(map(math.isfinite, pose)):
             raise DisconnectError("multiplayer.disconnect.invalid_player_movement")
         if self._pose() != self._known_pose:  # a command or an ender pearl has moved the body
-            self._teleport()
+            self.teleport()
         if self._teleported_at is not None or self.body.health <= 0:
             return
         turn(self.body, yaw, pitch)
@@ -120,9 +120,10 @@ class Movement(Handler):
 
     def _pull_back(self, how: str) -> None:
         self.server.game.log(f"{self.player.name} moved {how}!", "WARN")
-        self._teleport()
+        self.teleport()
 
-    def _teleport(self) -> None:
+    def teleport(self) -> None:
+        """Puts the client where its body is."""
         x, y, z, yaw, pitch = self._known_pose = self._pose()
         self._teleport_id, self._teleported_at = self._teleport_id + 1, self.level.header.tick
         self._tick_start, self._is_floating = (x, y, z), False

@@ -86,6 +86,7 @@ class ServerPlayer:
                 handler.start()
         for handler in self._handlers:
             handler.send_changes()
+        self._was_dead |= self.body.health <= 0  # also if it died before it joined
 
     def on_settings(self, fields: Fields) -> None:
         self.settings = fields

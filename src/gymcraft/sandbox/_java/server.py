@@ -105,6 +105,10 @@ class JavaServer:
         for player in self.players.values():
             player.send(packet)
 
+    def before_tick(self) -> None:
+        if self.players:
+            self.entities.events.before_tick()
+
     def collect_events(self) -> None:
         """Call before the world's event log is emptied."""
         if self.players:
@@ -116,7 +120,7 @@ class JavaServer:
             return
         changes = self._journal.read()
         self.chunks.update(changes)
-        self.entities.update(changes)
+        self.entities.update()
         for player in list(self.players.values()):
             try:
                 player.send_changes()
