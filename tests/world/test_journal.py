@@ -7,7 +7,7 @@ import pytest
 from support.console import Table
 
 from gymcraft.world.command_kernels import put_block
-from gymcraft.world.state.journal import ENTITY_FIELDS, JournalReader
+from gymcraft.world.state.journal import JournalReader
 from gymcraft.world.state.records import JOURNAL_LENGTH
 
 BLOCKS = ["stone", "air", "water", "lava", "sand", "oak_fence", "fire", "oak_door", "glass_pane", "poppy"]
@@ -16,21 +16,16 @@ FURNACE = 'furnace{Items:[{Slot:0b,id:"raw_iron",count:1},{Slot:1b,id:"stick",co
 
 class Mirror:
     def __init__(self, level, reader):
-        self.level, self.reader, self.blocks, self.entities = level, reader, np.zeros_like(level.blocks), {}
+        self.level, self.reader, self.blocks = level, reader, np.zeros_like(level.blocks)
         self.update()
 
     def update(self):
         changes = self.reader.read()
-        for corner, size in changes.boxes:
+        for corner, size in changes:
             low = np.subtract(corner, self.level.corner)
             box = tuple(map(slice, np.maximum(low, 0), low + size))
             self.blocks[box] = self.level.blocks[box]
-        for gone in changes.removed:
-            del self.entities[gone]
-        self.entities |= {row[0]: row for row in changes.entities.tolist()}
-        rows = self.level.entity_rows()[ENTITY_FIELDS].tolist()
         assert (self.blocks == self.level.blocks).all()
-        assert self.entities == {row[0]: row for row in rows if row[0]}
         return changes
 
 
@@ -56,7 +51,7 @@ def test_a_mirror_follows_commands_and_ticks(seed):
         for _ in range(80):
             table(command(rng))
             table.wait(rng.choice([0, 1, 9]))
-            assert (table.level.corner, table.level.size) not in mirrors[0].update().boxes
+            assert (table.level.corner, table.level.size) not in mirrors[0].update()
         mirrors[1].update()
 
 
@@ -66,7 +61,7 @@ def test_a_still_world_has_no_changes_and_a_late_reader_gets_everything():
     with JournalReader(table.level) as reader:
         mirror = Mirror(table.level, reader)
         table.wait(5)
-        assert [len(part) for part in mirror.update()] == [0, 0, 0]
+        assert mirror.update() == []
         put_block(table.level.world, 5, 70, 5, 1)
         for _ in range(JOURNAL_LENGTH):
             put_block(table.level.world, 3, 70, 3, 1)

@@ -13,7 +13,6 @@ from gymcraft.sandbox._java.chunk_encoding import block_fields, block_updates, c
 from gymcraft.sandbox._java.chunk_grid import ChunkGrid, ChunkPos, Columns
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
-from gymcraft.world.state.journal import Changes
 from gymcraft.world.state.records import NONE
 
 if TYPE_CHECKING:
@@ -43,10 +42,10 @@ class ChunkMap:
     def grid(self) -> ChunkGrid:
         return ChunkGrid(self._level)
 
-    def update(self, changes: Changes) -> None:
+    def update(self, changes: list[tuple[Cell, Cell]]) -> None:
         self.updates, self.replaced, self._budget = {}, set(), _ENCODING_BUDGET
         noted = self._changed_notes()
-        boxes = [*changes.boxes, *noted] if self._has_begun else []  # at first, the grid is a fresh copy
+        boxes = [*changes, *noted] if self._has_begun else []  # at first, the grid is a fresh copy
         self._has_begun = True
         room = _UPDATE_BUDGET
         for chunk, cells in self._changed_chunks(boxes).items():

@@ -93,7 +93,8 @@ class EntityTracker:
                 self._send_death(tracked)
                 self._corpses.append(_Corpse(tracked, tick + _DYING_TICKS))
         corpses, self._corpses = self._corpses, []
-        for tracked, removed_at in corpses:
+        for corpse in corpses:
+            tracked, removed_at = corpse
             is_in_world = tracked.entity.id == tracked.id
             if tracked.entity.health > 0 if is_in_world else tracked.is_player:  # it has respawned, or left
                 tracked.broadcast(packet("entity_destroy", entityIds=[tracked.id]))
@@ -101,7 +102,7 @@ class EntityTracker:
                 tracked.broadcast(packet("entity_status", entityId=tracked.id, entityStatus=_POOF))
                 tracked.broadcast(packet("entity_destroy", entityIds=[tracked.id]))
             else:
-                self._corpses.append(_Corpse(tracked, removed_at))
+                self._corpses.append(corpse)
 
     def _send_death(self, tracked: TrackedEntity) -> None:
         if "health" in indexes_of(tracked.type_name):
@@ -109,8 +110,7 @@ class EntityTracker:
             tracked.broadcast(packet("entity_metadata", entityId=tracked.id, metadata=metadata))
         tracked.broadcast(packet("entity_status", entityId=tracked.id, entityStatus=_DEATH))
         for viewer in tracked.viewers:
-            seen = self._seen[viewer]
-            seen[seen == tracked.id] = 0
+            self._seen[viewer][tracked.row] = 0
 
     def _send_changes(self, rows: Array, ids: Array) -> None:
         is_player, tick = rows["player"] != 0, self._level.header.tick
@@ -165,12 +165,11 @@ class EntityTracker:
             self._remove_viewer(self.tracked[entity_id], player)
 
     def _show(self, player: "ServerPlayer", row: int, spawn_packets: dict[int, bytes]) -> None:
-        entity = self._level.entities[row]
-        if entity.id not in self.tracked:
-            self.tracked[entity.id] = TrackedEntity(self._server, entity)
+        entity_id = self._level.entities[row].id
+        if entity_id not in self.tracked:
+            self.tracked[entity_id] = TrackedEntity(self._server, row)
             self._motion[row] = np.nan  # differs from whatever it is at its next turn
-            spawn_packets.pop(row, None)
-        tracked = self.tracked[entity.id]
+        tracked = self.tracked[entity_id]
         if row not in spawn_packets:
             spawn_packets[row] = tracked.spawn_packets()
         tracked.viewers[player] = None

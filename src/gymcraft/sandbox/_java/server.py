@@ -118,8 +118,7 @@ class JavaServer:
         """Call after each tick."""
         if not self._journal:
             return
-        changes = self._journal.read()
-        self.chunks.update(changes)
+        self.chunks.update(self._journal.read())
         self.entities.update()
         for player in list(self.players.values()):
             try:

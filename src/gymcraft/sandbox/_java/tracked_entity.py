@@ -36,8 +36,9 @@ _SOUTH = 3  # a client fails on a painting that faces down
 class TrackedEntity:
     """`entity` is a row of the world's table, which another entity may take once this one is gone."""
 
-    def __init__(self, server: "JavaServer", entity: s.Entity) -> None:
-        self._server, self._level = server, server.level
+    def __init__(self, server: "JavaServer", row: int) -> None:
+        self._server, self._level, self.row = server, server.level, row
+        entity: s.Entity = server.level.entities[row]
         self.entity, self.id, self.is_player = entity, entity.id, bool(entity.player)
         self.type_name = server.level.rules.entities[entity.type].name
         self.viewers: dict[ServerPlayer, None] = {}
