@@ -13,6 +13,7 @@ from gymcraft.formats.java.packets import Fields
 from gymcraft.formats.java.server_packets import packet
 from gymcraft.jit.structs import as_array
 from gymcraft.rules import vanilla
+from gymcraft.rules.ids import short
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
@@ -31,6 +32,12 @@ TYPES = (
     "vault",
 )  # fmt: skip
 
+_TYPES_OF_BLOCKS = {
+    "piston": "",
+    "moving_piston": "piston",
+    "suspicious_sand": "brushable_block",
+    "suspicious_gravel": "brushable_block",
+}
 _SIGNS = ("sign", "hanging_sign")
 _SHOWN = (*_SIGNS, "banner", "beacon", "campfire", "jigsaw", "mob_spawner", "skull", "structure_block")
 _SHOWN_KEYS = {"decorated_pot": ("sherds",)}  # of types that hide the rest
@@ -64,10 +71,8 @@ def type_numbers() -> Array:
     """For each state, the number of its block entity's type, or NONE."""
     rules, numbers = vanilla(), []
     for block in rules.blocks:
-        name = block.name.removeprefix("minecraft:")
-        if name.startswith("suspicious_"):
-            name = "brushable_block"
-        kind = name if name in TYPES and name != "piston" else kind_of(block.name)
+        name = short(block.name)
+        kind = _TYPES_OF_BLOCKS.get(name, name if name in TYPES else kind_of(block.name))
         numbers.append(TYPES.index(kind) if kind else NONE)
     blocks = as_array(vanilla_tables().states)["block"][: rules.state_count]
     by_state: Array = np.array(numbers, np.int8)[blocks]
