@@ -30,7 +30,7 @@ def seen(box, stage, join):
 @pytest.fixture
 def start_with(start, monkeypatch):
     def start_with(level, spawn):
-        level.header.spawn[:] = spawn
+        level.header.spawn[:], level.side.notes["rules"] = spawn, {"seed": 1}
         monkeypatch.setattr(_server, "_generate_level", lambda *_: level)
         return start()
 
@@ -75,31 +75,32 @@ def test_chunks_have_the_blocks_with_their_counts_and_heights(box, seen):
 
 def test_rain_falls_through_a_torch_but_not_through_water(box, stage, join):
     box.run("setblock 1 80 2 torch")
-    box.run("setblock 2 79 1 oak_slab[waterlogged=true]")
-    heights = settle(box, ClientLevel(join())).chunks[0, 0].heightmaps
-    box.run("fill -6 70 -6 6 79 6 air replace water")
+    box.run("setblock 2 80 1 glow_lichen[down=true,waterlogged=true]")
+    (seen := ClientLevel(join())).update()
+    box.run("setblock 2 80 1 air")  # before it flows
+    heights = seen.chunks[0, 0].heightmaps
     assert (heights["WORLD_SURFACE"][1, 2] - 16, heights["MOTION_BLOCKING"][1, 2] - 16) == (81, 80)
-    assert heights["MOTION_BLOCKING"][2, 1] - 16 == 80
+    assert heights["MOTION_BLOCKING"][2, 1] - 16 == 81
 
 
 def test_an_oblong_world_anywhere_is_walled_in_and_hides_modded_blocks(start_with, join):
-    level = Level((-1003, -70, 505), (37, 21, 9))
+    level = Level((-1003, -54, 505), (37, 21, 9))
     level.side.notes[MODDED_NOTE] = ["create:shaft"]
     level.set_rules(level.rules, level.tables)
     level.blocks[:, 0] = STONE
     level.blocks[11:27, 10:13, :7] = np.arange(1, 337).reshape(16, 3, 7)  # too many for a palette
     level.blocks[1, 1, 2] = level.rules.state_of("create:shaft")
     level.header.land.biomes[4 * BIOME_ROW + 1] = BIOMES.index("desert")
-    box = start_with(level, (-985, -69, 510))
+    box = start_with(level, (-985, -53, 510))
     seen = settle(box, ClientLevel(client := join(on=box)))
-    assert (seen.min_y, seen.height) == (-80, 48)
+    assert (seen.min_y, seen.height) == (-64, 48)
     expected = np.pad(level.blocks, ((3, 3), (0, 0), (3, 3)), constant_values=BARRIER)
     expected[4, 1, 5] = STONE
-    assert np.array_equal(seen.box("states", (-1006, -70, 502), (43, 21, 15)), expected)
+    assert np.array_equal(seen.box("states", (-1006, -54, 502), (43, 21, 15)), expected)
     biomes = np.array(seen.biome_names)[seen.chunks[-62, 31].biomes]
     assert {(x, z) for x, _, z in np.argwhere(biomes == "minecraft:desert")} == {(1, 3)}
-    change(box, seen, "setblock -1003 -50 513 gold_block", "setblock -1002 -50 513 iron_block")
-    assert seen.at("states", (-1003, -50, 513)) == RULES.state_of("gold_block")
+    change(box, seen, "setblock -1003 -34 513 gold_block", "setblock -1002 -34 513 iron_block")
+    assert seen.at("states", (-1003, -34, 513)) == RULES.state_of("gold_block")
     border = join(on=box).last("initialize_world_border")
     assert (border["x"], border["z"], border["newDiameter"]) == (-984.5, 509.5, 37)
     assert client.is_connected

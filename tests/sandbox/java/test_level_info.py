@@ -70,7 +70,7 @@ def test_weather_difficulty_and_spawn_point_reach_old_and_new_clients(box, join)
             ("rain_level_change", 1),
             ("thunder_level_change", 1),
         ]
-        assert client.last("difficulty")["difficulty"] == 3
+        assert client.last("difficulty")["difficulty"] == "hard"
         assert client.last("spawn_position")["location"] == {"x": 3, "y": 70, "z": -4}
     old.clear()
     box.run("weather clear")
