@@ -138,13 +138,15 @@ def test_light_equals_a_plain_search_at_first_and_after_changes(start_with, join
     states = random.choice([RULES.state_of(name) for name in names], level.size, p=list(names.values()))
     level.blocks[:] = STONE
     level.blocks[1:-1, 1:-1, 1:-1] = states[1:-1, 1:-1, 1:-1]
-    level.blocks[5, 11, 20] = 0
+    level.blocks[5, 8:, 20] = 0
     box = start_with(level, (0, 12, 0))
+    box.run("gamerule randomTickSpeed 0")
     seen = settle(box, ClientLevel(join(on=box)))
     edits = ["setblock -15 11 0 stone", "fill 14 5 -2 17 11 1 air", "setblock -1 3 15 sea_lantern"]
     for commands in ([], [*edits, "fill -19 1 -19 19 10 0 air replace glowstone"]):
         change(box, seen, *commands)
-        settle(box, seen)
+        box.step(16)  # one for each chunk
+        seen.update()
         is_open = level.blocks != STONE  # the walls' outer faces are lit from around the world
         for kind, expected in zip(("sky", "block"), reference_light(level.blocks), strict=True):
             assert len(np.unique(expected)) == 16
@@ -217,7 +219,8 @@ def test_the_view_follows_the_player_and_the_clients_distance(start_with, join):
     assert row() == list(range(-2, 4))
     box.run(f"tp {client.name} 168 1 8")
     assert row() == list(range(7, 14))
-    box.run(f"tp {client.name} -5000 900 8")
+    body = box._server.java.players[client.name].body
+    body.x, body.y = -5000, 900  # where a spectator can fly, but `tp` does not go
     assert row() == list(range(-315, -310))
     assert all((chunk.states == BARRIER).all() for chunk in seen.chunks.values())
 

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _ENCODING_BUDGET = 12  # in chunks
 _LIGHT_COST = 6  # of a chunk's first light, in chunks
 _BLOCK_ENTITIES_PER_COST = 100
-_RELIGHTS = 2
 _UPDATE_BUDGET = 4096  # in blocks; further changed chunks are sent whole, later
 _CHUNK_UPDATE_COST, _BLOCK_ENTITY_UPDATE_COST = 32, 8  # in blocks
 _MAX_UPDATE_COST = 1024  # of one chunk
@@ -50,10 +49,9 @@ class ChunkMap:
         room = _UPDATE_BUDGET
         for chunk, cells in self._changed_chunks(boxes).items():
             room -= self._update_blocks(chunk, cells, min(room, _MAX_UPDATE_COST))
-        for _ in range(_RELIGHTS):
-            for chunk, sections in self.grid.relight_next().items():
-                fields = light_fields(self.grid.light(chunk), sections)
-                self._add_update(chunk, packet("update_light", chunkX=chunk[0], chunkZ=chunk[1], **fields))
+        for chunk, sections in self.grid.relight_next().items():
+            fields = light_fields(self.grid.light(chunk), sections)
+            self._add_update(chunk, packet("update_light", chunkX=chunk[0], chunkZ=chunk[1], **fields))
 
     def chunk_packet(self, chunk: ChunkPos, *, is_urgent: bool) -> bytes | None:
         """None if it has to wait for another tick."""
