@@ -7,20 +7,18 @@ from gymcraft.commands.blocks.broken_blocks import BrokenBlocks
 from gymcraft.commands.console_state import ConsoleState, Host
 from gymcraft.commands.data.storage import Storages
 from gymcraft.commands.datapacks.packs import Packs
-from gymcraft.commands.errors import CommandError
+from gymcraft.commands.errors import CommandError, FailureMessage
 from gymcraft.commands.parser.execution import perform
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader
+from gymcraft.commands.teams import all_teams
 from gymcraft.formats.commands.dispatcher import Parsed
+from gymcraft.formats.commands.permissions import OWNER
 from gymcraft.formats.commands.reader import MAX_LENGTH
 from gymcraft.world.state.level import UUID_START, Level
 
 _PRUNE_INTERVAL = 200
 _OWN_UUID = re.compile(UUID_START + "([0-9a-f]{8})")
-
-
-class FailureMessage(str):
-    """The reply of a command that reports a failure but, as in the game, still stores success."""
 
 
 class Notice(str):
@@ -68,7 +66,8 @@ class Console(ConsoleState):
         first = len(source.messages)
         self.notices.clear()
         try:
-            result = self.drive(perform(self.parse(command.removeprefix("/")), source))
+            parsed = self.parse(command.removeprefix("/"), permission_level=source.permission_level)
+            result = self.drive(perform(parsed, source))
         except CommandError as error:
             return Outcome([*source.messages[first:], *error.messages()], False, 0)
         messages = source.messages[first:]
@@ -76,20 +75,20 @@ class Console(ConsoleState):
         ok = not has_failed and (result is not None or bool(messages))
         return Outcome([*messages, *map(Notice, self.notices if ok else ())], ok, result or 0)
 
-    def parse(self, command: str, max_length: int = MAX_LENGTH) -> Parsed:
+    def parse(self, command: str, max_length: int = MAX_LENGTH, permission_level: int = OWNER) -> Parsed:
         try:
-            return DISPATCHER.parse(ArgumentReader(command, self, max_length))
+            return DISPATCHER.parse(ArgumentReader(command, self, max_length, permission_level))
         except RecursionError:
             raise CommandError("command.exception", "it is nested too deeply") from None
 
     def _prune_notes(self) -> None:
-        """Drops the notes and scores of entities that no longer exist."""
+        """Drops the notes, scores and team memberships of entities that no longer exist."""
         ids = set(self.level.entity_rows()["id"].tolist())
         entity_notes = self.level.side.notes.get("entities", {})
         for gone in [key for key in entity_notes if int(key) not in ids]:
             del entity_notes[gone]
-        for objective in self.level.side.notes.get("objectives", {}).values():
-            scores = objective["scores"]
-            holders = filter(None, map(_OWN_UUID.fullmatch, scores))
+        scores = [each["scores"] for each in self.level.side.notes.get("objectives", {}).values()]
+        for by_holder in (*scores, *(team["members"] for team in all_teams(self.level).values())):
+            holders = filter(None, map(_OWN_UUID.fullmatch, by_holder))
             for gone in [each[0] for each in holders if int(each[1], 16) not in ids]:
-                del scores[gone]
+                del by_holder[gone]

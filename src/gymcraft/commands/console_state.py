@@ -7,7 +7,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from gymcraft.commands import game_rules
+from gymcraft.commands import game_rules, teams
+from gymcraft.commands.access_lists import AccessLists
 from gymcraft.commands.arguments.text_components import plain_name
 from gymcraft.commands.errors import UnsupportedError
 from gymcraft.commands.parser.trampoline import ChainTooLongError, Work, drive
@@ -30,12 +31,23 @@ class Host:
     max_players = 20
     autosave = True  # `save-off` and `save-on` set it
     counts_statistics = False  # whether it updates the scoreboard's criteria, such as deathCount
+    access: AccessLists | None = None
+    broadcasts_to_ops = True  # whether operators are told of commands that no player has typed
 
     def log(self, text: str, level: str = "INFO") -> None:
         pass
 
     def show(self, player: str, kind: str, text: str) -> None:
-        """`kind` is chat, title, subtitle, actionbar, sound, particle or toast."""
+        """`kind` is chat, title, subtitle, actionbar, times, sound, particle or toast."""
+
+    def permission_level(self, player: str) -> int:
+        return self.access.permission_level(player) if self.access else 0
+
+    def kick(self, player: str, reason: str) -> None:
+        raise UnsupportedError("/kick outside the sandbox")
+
+    def save_property(self, key: str, value: str) -> None:
+        """Writes a line of server.properties."""
 
     def read_events(self) -> None:
         """Called during a long command, just before the console empties the world's event log."""
@@ -69,7 +81,7 @@ class ConsoleState(ABC):
         return float(x), float(y), float(z)
 
     @abstractmethod
-    def parse(self, command: str, max_length: int = ...) -> Parsed: ...
+    def parse(self, command: str, max_length: int = ..., permission_level: int = ...) -> Parsed: ...
 
     @abstractmethod
     def set_events_aside(self) -> None:
@@ -150,6 +162,10 @@ class ConsoleState(ABC):
     def players(self) -> list[Entity]:
         return [each for each in self.level.bodies() if self.is_player(each)]
 
+    def client_names(self) -> list[str]:
+        """The players who are played in a game client."""
+        return [self.player_name(each) for each in self.players() if self.level.player_of(each).has_client]
+
     def find(self, entity_id: int) -> Entity | None:
         index = find_entity(self.level.world, entity_id)
         return None if index == NONE else self.level.entities[index]
@@ -173,6 +189,21 @@ class ConsoleState(ABC):
         rules = self.level.rules
         default = rules.items[entity.stack.item] if entity.stack.item else rules.entities[entity.type]
         return str(self.player_name(entity) or plain_name(self.get_note(entity, "name")) or default.title)
+
+    def display_name(self, entity: Entity) -> str:
+        """The name with its team's prefix, suffix and colour."""
+        team = self.team_of(entity)
+        return teams.member_name(team, self.name_of(entity)) if team else self.name_of(entity)
+
+    def team_of(self, entity: Entity) -> teams.Team | None:
+        return (
+            teams.team_of(self.level, self.score_holder_of(entity)) if teams.all_teams(self.level) else None
+        )
+
+    def spares(self, attacker: Entity, victim: Entity) -> bool:
+        """Whether both are players on a team without friendly fire."""
+        team = self.team_of(attacker) if attacker.player and victim.player else None
+        return team is not None and not team["friendlyFire"] and team is self.team_of(victim)
 
     def uuid_of(self, entity: Entity) -> str:
         return str(self.get_note(entity, "uuid") or f"{UUID_START}{entity.id:08x}")

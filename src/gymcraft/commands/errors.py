@@ -1,21 +1,29 @@
 """How a command fails."""
 
 from gymcraft.formats.commands.reader import CommandSyntaxError
-from gymcraft.rules.words import say
+from gymcraft.rules.words import RichText, component_of, say
 from gymcraft.world.state.limits import WorldFullError
 
 _CONTEXT = 10  # characters quoted before a syntax error
+
+
+class FailureMessage(RichText):
+    """A reply that reports a failure. A command that only adds one to its messages still stores success."""
+
+    @classmethod
+    def of(cls, text: str) -> "FailureMessage":
+        return cls(text, {"text": "", "color": "red", "extra": [component_of(text)]})
 
 
 class CommandError(Exception):
     """A failed command. `key` is the translation key of the game's message."""
 
     def __init__(self, key: str, *values: object) -> None:
-        super().__init__(say(key, *values))
-        self.key = key
+        self.key, self.message = key, say(key, *values)
+        super().__init__(str(self.message))
 
     def messages(self) -> list[str]:
-        return [str(self)]
+        return [FailureMessage.of(self.message)]
 
 
 class BadSyntaxError(CommandError, CommandSyntaxError):
@@ -24,7 +32,18 @@ class BadSyntaxError(CommandError, CommandSyntaxError):
         self.text, self.at = text, at
 
     def messages(self) -> list[str]:
-        return [str(self), f"{self._before()}{self.text[self.at :]}{say('command.context.here')}"]
+        before, rest, here = self._before(), self.text[self.at :], say("command.context.here")
+        context = {
+            "text": "",
+            "color": "gray",
+            "clickEvent": {"action": "suggest_command", "value": f"/{self.text}"},
+            "extra": [
+                before,
+                {"text": rest, "color": "red", "underlined": True},
+                {**here.component, "color": "red", "italic": True},
+            ],
+        }
+        return [*super().messages(), FailureMessage.of(RichText(before + rest + here, context))]
 
     def log_message(self) -> str:
         return say("command.context.parse_error", self, self.at, self._before() + say("command.context.here"))

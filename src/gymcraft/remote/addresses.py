@@ -1,5 +1,6 @@
 """A server's address, as users type it."""
 
+import ipaddress
 import re
 from typing import NamedTuple
 
@@ -24,3 +25,11 @@ def parse_address(address: str, default_port: int) -> Address:
         # It is not repeated, since people put a password in it.
         raise BadInputError("the address must be HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535")
     return Address(found[1] or found[2], port)
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach a server that listens there. No name is looked up."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -32,6 +32,12 @@ class GameServer(Host):
     def show(self, player: str, kind: str, text: str) -> None:
         self.player_list.show(player, kind, text)
 
+    def kick(self, player: str, reason: str) -> None:
+        if self.java and player in self.java.players:
+            self.java.kick(self.java.players[player], reason)
+        else:
+            self.player_list.leave(player, reason)
+
     def read_events(self) -> None:
         self.statistics.count_events()
         self._clear_events()

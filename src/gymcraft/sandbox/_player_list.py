@@ -4,10 +4,12 @@ import re
 from collections import deque
 from typing import NamedTuple, Protocol
 
-from gymcraft.commands import Console
+from gymcraft.commands import Console, teams
+from gymcraft.commands.messages import ChatMessage
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.source import OVERWORLD
 from gymcraft.remote.sandbox_facts import offline_uuid
+from gymcraft.rules.words import say, styled
 from gymcraft.sandbox._flight import set_flying, tick_flight
 from gymcraft.sandbox._settings import Properties
 from gymcraft.sandbox._statistics import Statistics
@@ -92,7 +94,7 @@ class PlayerList:
         self.screens[name] = deque(maxlen=SCREEN_LINES)
         place = (player.x, player.y, player.z)
         self._log(f"{name}[/{address}] logged in with entity id {player.id} at {place}")
-        self.announce(f"{name} joined the game")
+        self.announce(styled(say("multiplayer.player.joined", self._display_name(name)), color="yellow"))
 
     def leave(self, name: str, reason: str = "Disconnected") -> None:
         player = self.online(name)
@@ -105,20 +107,21 @@ class PlayerList:
         self._close_screens(name)
         del self.screens[name]
         self._log(f"{name} lost connection: {reason}")
-        self.announce(f"{name} left the game")
+        self.announce(styled(say("multiplayer.player.left", self._display_name(name)), color="yellow"))
 
     def chat(self, name: str, text: str) -> None:
         self.online(name)
-        self.announce(f"<{name}> {normalize_chat(text)}", "[Not Secure] ")
+        message = ChatMessage.of("chat", self._display_name(name), normalize_chat(text), sender=name)
+        self.announce(message, "[Not Secure] ")
 
     def announce(self, text: str, log_prefix: str = "") -> None:
         self._log(log_prefix + text)
-        for name in self.screens:
+        for name in list(self.screens):
             self.show(name, "chat", text)
 
     def show(self, name: str, kind: str, text: str) -> None:
-        if name in self.screens:
-            self.screens[name].append(Shown(kind, text))
+        if name in self.screens and kind != "times":
+            self.screens[name].append(Shown(kind, str(text)))
         if name in self.controllers:
             self.controllers[name].show(kind, text)
 
@@ -143,6 +146,10 @@ class PlayerList:
         if name in self.controllers:
             self.controllers[name].close_screens()
 
+    def _display_name(self, name: str) -> str:
+        team = teams.team_of(self._level, name)
+        return teams.member_name(team, name) if team else name
+
     def _bodies(self) -> dict[str, s.Entity]:
         return {self._console.player_name(body): body for body in self._level.bodies()}
 
@@ -166,18 +173,37 @@ class PlayerList:
     def _handle_death(self, player: s.Entity) -> None:
         world, console = self._level.world, self._console
         killer = console.find(player.mind.attacker)
-        end = "died" if killer is None else f"was slain by {console.name_of(killer)}"
-        name = console.name_of(player)
+        name, shown = console.name_of(player), console.display_name(player)
+        if killer is None:
+            message = say("death.attack.generic", shown)
+        else:
+            message = say(
+                f"death.attack.{'player' if killer.player else 'mob'}", shown, console.display_name(killer)
+            )
         self._statistics.count_death(player, killer)
         place = {"dimension": OVERWORLD, "pos": snbt.IntArray(cell_of((player.x, player.y, player.z)))}
         console.notes_of(player)["nbt"] = snbt.dump({"LastDeathLocation": place})
         set_flying(console, player, False)
         has_client = self._level.player_of(player).has_client  # which asks for its respawn in any case
         if name in self.controllers and (has_client or not console.rule("doImmediateRespawn")):
-            self.controllers[name].show_death_screen(f"{name} {end}")
+            self.controllers[name].show_death_screen(message)
         if console.rule("showDeathMessages"):
-            self.announce(f"{name} {end}")
+            self._announce_death(player, message)
         handle_death(world, player)
+
+    def _announce_death(self, player: s.Entity, message: str) -> None:
+        team = self._console.team_of(player)
+        if team is None or (rule := team["deathMessageVisibility"]) == "always":
+            self.announce(message)
+        elif rule != "never":
+            for name in self.screens.keys() - {self._console.player_name(player)}:
+                if (name in team["members"]) == (rule == "hideForOtherTeams"):
+                    self.show(name, "chat", message)
+
+
+def java_length(text: str) -> int:
+    """In units of UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def normalize_chat(text: str) -> str:
@@ -185,6 +211,6 @@ def normalize_chat(text: str) -> str:
     if found := re.search("[\x00-\x1f\x7f§\ud800-\udfff]", text):
         raise BadInputError(f"chat cannot hold the character {found[0]!r}")
     text = re.sub(" +", " ", text).strip(" ")
-    if not 0 < (length := len(text.encode("utf-16-le")) // 2) <= MAX_CHAT:
+    if not 0 < (length := java_length(text)) <= MAX_CHAT:
         raise BadInputError(f"a chat message has 1 to {MAX_CHAT} characters, not {length}")
     return text

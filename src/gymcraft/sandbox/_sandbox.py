@@ -1,6 +1,7 @@
 """`Sandbox` starts a server in a folder, runs callers' requests on its thread, and stops it."""
 
 import atexit
+import logging
 import os
 import threading
 import time
@@ -13,6 +14,7 @@ from typing import Self
 from gymcraft.commands import Outcome
 from gymcraft.remote.sandbox_facts import GAME_VERSION
 from gymcraft.sandbox import _shutdown
+from gymcraft.sandbox._access import EXPOSED_WARNING, open_access_lists
 from gymcraft.sandbox._folder import lock_folder
 from gymcraft.sandbox._java.listener import Listener
 from gymcraft.sandbox._java.server import JavaServer
@@ -23,7 +25,7 @@ from gymcraft.sandbox._player import Player
 from gymcraft.sandbox._rcon import RconServer
 from gymcraft.sandbox._saver import Saver
 from gymcraft.sandbox._server import SandboxServer
-from gymcraft.sandbox._settings import Properties, write_ops_file
+from gymcraft.sandbox._settings import Properties
 from gymcraft.util.errors import BadInputError, GymCraftError
 from gymcraft.util.files import make_folders
 from gymcraft.util.signals import defer_stop_signals
@@ -38,6 +40,7 @@ class Sandbox:
 
     `seed` and `size` shape only a new world. Without `realtime`, ticks pass only in `step`.
     With a `java_port`, game clients can join at `java_address`. A port of 0 takes a free one.
+    On a `host` that is not loopback, they need a whitelist.json.
     """
 
     def __init__(
@@ -140,21 +143,27 @@ class Sandbox:
         resources.enter_context(lock_folder(self.folder))
         properties = Properties(self.folder)
         properties.seed = properties.seed if seed is None else seed
-        write_ops_file(self.folder)
+        java_host = None if java_port is None else host
+        access = open_access_lists(
+            self.folder, properties, java_host, lambda text: self._log.write(text, "WARN")
+        )
         rcon = RconServer(host, properties.port if port is None else port)
         resources.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
         listener = None if java_port is None else resources.enter_context(closing(Listener(host, java_port)))
         self.java_address, self.java_port = (listener.address, listener.port) if listener else (None, None)
-        properties.save(host, rcon.port)
+        properties.save(host, rcon.port, self.java_port)
         make_folders(self.folder / "config")
         log = self._log = ServerLog(self.folder / "logs")
         log.write(f"Starting minecraft server version {GAME_VERSION}")
         log.write("This is a GymCraft sandbox" + ("" if listener else ", which no game client can join"))
+        if access.requires_whitelist:
+            log.write(EXPOSED_WARNING % self.java_address, "WARN")
+            logging.getLogger(__name__).warning(EXPOSED_WARNING, self.java_address)
         log.write(f'Preparing level "{properties.level_name}"')
         compile_kernels()
         saver = resources.enter_context(closing(Saver(self.folder / properties.level_name, log)))
-        self._server = SandboxServer(self.folder, properties, size, log, saver, self._loop.stop)
+        self._server = SandboxServer(self.folder, properties, access, size, log, saver, self._loop.stop)
         log.write(f'Done ({time.monotonic() - began:.3f}s)! For help, type "help"')
         self._server.rejoin_players()
         if listener:

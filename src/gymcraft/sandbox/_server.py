@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gymcraft.commands import Outcome
+from gymcraft.commands.access_lists import AccessLists
 from gymcraft.remote.sandbox_facts import SNAPSHOT
 from gymcraft.sandbox import _saving
 from gymcraft.sandbox._game_server import GameServer
@@ -27,6 +28,7 @@ class SandboxServer(GameServer):
         self,
         folder: Path,
         properties: Properties,
+        access: AccessLists,
         size: int,
         log: ServerLog,
         saver: Saver,
@@ -34,6 +36,7 @@ class SandboxServer(GameServer):
     ) -> None:
         self.folder = self._world = folder / properties.level_name
         self._log, self.saver, self._stop = log, saver, stop
+        self.access, self.broadcasts_to_ops = access, properties.broadcast_rcon_to_ops
         self._finished_save: Callable[[], None] | None = None
         make_folders(self._world / "datapacks")
         _saving.remove_temp_files(self._world)
@@ -74,6 +77,9 @@ class SandboxServer(GameServer):
             self._finished_save = None
         self.process_events()
         return outcome
+
+    def save_property(self, key: str, value: str) -> None:
+        Properties(self._world.parent).write({key: value})  # read again, since it may have been edited
 
     def start_save(self) -> Callable[[], None]:
         self._unsaved_ticks = 0

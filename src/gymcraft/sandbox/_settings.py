@@ -1,13 +1,11 @@
-"""Reads server.properties in its own encoding, and creates it and ops.json if they are missing."""
+"""Reads server.properties in its own encoding, and creates it if it is missing."""
 
-import json
 import re
 import secrets
 from pathlib import Path
 
 from gymcraft.commands.game_rules import MODES
 from gymcraft.remote.folder.game_folder import parse_properties
-from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.files import write_atomically
 from gymcraft.util.text import DecodedText, read_text
@@ -17,7 +15,9 @@ OPERATOR = "Steve"
 
 _DEFAULTS = {
     "allow-flight": "false",
+    "broadcast-rcon-to-ops": "true",
     "enable-rcon": "true",
+    "enforce-whitelist": "false",
     "gamemode": "survival",
     "level-name": "world",
     "level-seed": "",
@@ -29,6 +29,7 @@ _DEFAULTS = {
     "rcon.port": "25575",
     "server-ip": "",
     "view-distance": "10",
+    "white-list": "false",
 }
 
 
@@ -57,17 +58,25 @@ class Properties:
         self.seed = seed_of(self._text("level-seed"))
         self.port = self._number("rcon.port", 0, 65535)
         self.max_players = min(self._number("max-players", 1, 2**31 - 1), MAX_PLAYERS)
-        self.pvp = self._choice("pvp", ("false", "true")) == "true"
-        self.allow_flight = self._choice("allow-flight", ("false", "true")) == "true"
+        self.pvp = self._flag("pvp")
+        self.allow_flight = self._flag("allow-flight")
+        self.white_list, self.enforce_whitelist = self._flag("white-list"), self._flag("enforce-whitelist")
+        self.broadcast_rcon_to_ops = self._flag("broadcast-rcon-to-ops")
         self.view_distance = self._number("view-distance", 2, 32)
         self.motd = self._text("motd")
         self.mode = self._choice("gamemode", MODES)
         self.password = self._file.get("rcon.password") or secrets.token_hex(16)
 
-    def save(self, host: str, port: int) -> None:
-        """Writes the live RCON settings to the file, and keeps its other lines."""
+    def save(self, host: str, port: int, java_port: int | None) -> None:
+        """Writes where the sandbox listens. The assistant learns from this who can join."""
         live = {"enable-rcon": "true", "rcon.password": self.password, "rcon.port": str(port)}
-        for key, value in {**_DEFAULTS, **self._file, **live, "server-ip": host}.items():
+        if java_port or "server-port" in self._file:
+            live["server-port"] = str(java_port or "")
+        self.write({**_DEFAULTS, **self._file, **live, "server-ip": host})
+
+    def write(self, values: dict[str, str]) -> None:
+        """Keeps the file's other lines."""
+        for key, value in values.items():
             if self._file.get(key) != value:
                 self._file[key] = value
         write_atomically(self._path, self._saved.encode(self._file.dumps()))
@@ -82,16 +91,12 @@ class Properties:
             raise BadInputError(f"{key} in {self._path} must be from {least} to {most}, not {text!r:.40}")
         return int(text)
 
+    def _flag(self, key: str) -> bool:
+        return self._choice(key, ("false", "true")) == "true"
+
     def _choice(self, key: str, names: tuple[str, ...]) -> str:
         text = self._text(key).lower()
         text = {str(number): name for number, name in enumerate(names)}.get(text, text)
         if text not in names:
             raise BadInputError(f"{self._path}: {unknown(key, text, names)}")
         return text
-
-
-def write_ops_file(folder: Path) -> None:
-    """Only for other tools. Players here run no commands, so the sandbox never reads the file."""
-    if not (path := folder / "ops.json").exists():
-        entry = {"uuid": str(offline_uuid(OPERATOR)), "name": OPERATOR, "level": 4}
-        write_atomically(path, json.dumps([{**entry, "bypassesPlayerLimit": False}], indent=2).encode())

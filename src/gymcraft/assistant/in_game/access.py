@@ -10,6 +10,7 @@ from gymcraft.assistant.configs import yaml_format
 from gymcraft.assistant.configs.entries import format_key
 from gymcraft.assistant.job import Asker
 from gymcraft.assistant.settings import SafetySettings
+from gymcraft.remote.addresses import is_loopback
 from gymcraft.remote.folder.game_folder import Operator
 from gymcraft.remote.game import RemoteGame
 from gymcraft.remote.sandbox_facts import is_sandbox, offline_uuid
@@ -29,10 +30,15 @@ def check_accounts(game: RemoteGame, safety: SafetySettings) -> Accounts:
         return Accounts("host") if game.world.host() else Accounts(problem="no_host")
     if folder.is_client:
         return Accounts("host")
-    if folder.properties().get("online-mode", "true").lower() == "true":
-        return Accounts("server")
+    properties = folder.properties()
     # A sandbox's world keeps its snapshot when it is copied into a real server.
-    if is_sandbox(folder.world) and not (folder.root / "eula.txt").exists():
+    in_sandbox = is_sandbox(folder.world) and not (folder.root / "eula.txt").exists()
+    if in_sandbox and properties.get("server-port") and not is_loopback(properties.get("server-ip", "")):
+        # It checks no accounts, whatever online-mode says.
+        return Accounts("proxy") if safety.behind_proxy else Accounts(problem="open_sandbox")
+    if properties.get("online-mode", "true").lower() == "true":
+        return Accounts("server")
+    if in_sandbox:
         return Accounts("sandbox")
     if safety.behind_proxy:
         return Accounts("proxy")

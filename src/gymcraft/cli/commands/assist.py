@@ -22,6 +22,7 @@ def assist(
     password: flags.PasswordFlag = "",
     player: flags.PlayerFlag = "",
     port: page.Port = None,
+    java_port: flags.JavaPortFlag = None,
     no_browser: page.NoBrowser = False,
     model: flags.AssistantModelFlag = None,
     base_url: flags.AssistantBaseUrlFlag = None,
@@ -38,20 +39,23 @@ def assist(
     server = flags.ServerFlags(folder, rcon, password, lan, game)
     chosen = flags.model_flags(model, base_url, api_key, params)
     with handle_stop_signals(raise_interrupt), suppress(KeyboardInterrupt), ExitStack() as stack:
-        assistant, sandbox = stack.enter_context(flags.open_assistant(server, chosen))
+        assistant, sandbox = stack.enter_context(flags.open_assistant(server, chosen, java_port=java_port))
         listener = stack.enter_context(Listener(assistant)) if assistant.game.can_hear_chat else None
         lines = []
         if (
             listener and not (sandbox or assistant.game.is_lan) and not listener.inactive_reason("en")
         ):  # it has logged why not
             lines.append(f"In the game's chat, start with {assistant.settings.game.prefix}.")
+        java = {"java": sandbox.java_address} if sandbox and sandbox.java_address else {}
+        if java:
+            lines.append(f"Clients of Java Edition 1.21.1 can join at {java['java']}.")
         is_world_elsewhere = not (server.are_given or sandbox)
         if is_world_elsewhere:
             lines.append(phrase("world_elsewhere", language_of("", assistant.settings)))
         site = assistant_page(assistant, sandbox, player, port, listener, is_world_elsewhere)
         url, _ = stack.enter_context(site)
         text = "\n".join([f"The assistant is at {url}", *lines, "Ctrl-C stops."])
-        print(json.dumps({"url": url}) if as_json else escape_controls(text), flush=True)
+        print(json.dumps({"url": url, **java}) if as_json else escape_controls(text), flush=True)
         if not (no_browser or as_json):
             page.open_browser(url)
         while True:

@@ -32,6 +32,15 @@ LanFlag = Annotated[
     str, Option(metavar="HOST:PORT", help="Join a world that is open to LAN, by its address.")
 ]
 RconFlag = Annotated[str, Option(metavar="HOST:PORT", help="RCON's address, if the folder does not tell it.")]
+JavaPortFlag = Annotated[
+    int | None,
+    Option(
+        min=0,
+        max=65535,
+        metavar="P",
+        help="Let 1.21.1 clients and bots join the sandbox. 0 takes a free port.",
+    ),
+]
 PasswordFlag = Annotated[
     str, Option(metavar="P", help="RCON's, else $RCON_PASSWORD, a stored one or the folder's.")
 ]
@@ -105,7 +114,11 @@ def model_flags(name: str | None, url: str | None, key: str | None, params: list
 
 @contextmanager
 def open_assistant(
-    flags: ServerFlags, model: "ModelFlags | None" = None, *, may_wait: bool = True
+    flags: ServerFlags,
+    model: "ModelFlags | None" = None,
+    *,
+    may_wait: bool = True,
+    java_port: int | None = None,
 ) -> Iterator[tuple["Assistant", "Sandbox | None"]]:
     """With no server given, uses the user's own sandbox, and starts it unless it is running.
 
@@ -116,6 +129,11 @@ def open_assistant(
     from gymcraft.assistant.settings_file import SettingsFile
     from gymcraft.remote.folder.game_folder import GameFolder
 
+    if java_port is not None and flags.are_given:
+        raise BadInputError(
+            "--java-port is for the assistant's own sandbox; give it without --server, --game, --lan and"
+            " --rcon, or give it to `gymcraft sandbox`"
+        )
     file = SettingsFile()
     settings, sandbox = file.read(), None
     if flags.game and may_wait:
@@ -127,7 +145,7 @@ def open_assistant(
         if not flags.are_given:
             folder = home_folder() / "sandbox"
             flags = ServerFlags(folder, "", "")
-            sandbox = _start_sandbox(folder, settings, stack)
+            sandbox = _start_sandbox(folder, settings, stack, java_port)
         address = (
             f"lan {flags.lan.rpartition(':')[0] or flags.lan}" if flags.lan else flags.rcon
         )  # its port varies
@@ -158,7 +176,9 @@ def wait_for_open_world(settings: "Settings", *, needs_port: bool) -> None:
         time.sleep(1)
 
 
-def _start_sandbox(folder: Path, settings: "Settings", stack: ExitStack) -> "Sandbox | None":
+def _start_sandbox(
+    folder: Path, settings: "Settings", stack: ExitStack, java_port: int | None
+) -> "Sandbox | None":
     from gymcraft.assistant.translations import language_of, phrase
     from gymcraft.cli.running_sandbox import running_sandbox
     from gymcraft.sandbox import Sandbox
@@ -166,6 +186,12 @@ def _start_sandbox(folder: Path, settings: "Settings", stack: ExitStack) -> "San
 
     notice = phrase("saving_sandbox", language_of("", settings))
     try:
-        return stack.enter_context(running_sandbox(lambda: Sandbox(folder, port=0), notice))
+        return stack.enter_context(
+            running_sandbox(lambda: Sandbox(folder, port=0, java_port=java_port), notice)
+        )
     except FolderInUseError:
+        if java_port is not None:
+            raise BadInputError(
+                f"the sandbox in {folder} is already running; stop it to use --java-port"
+            ) from None
         return None

@@ -7,6 +7,7 @@ from gymcraft.formats.commands.coordinates import (
     Coordinate,
     read_block_position,
     read_column,
+    read_flat_point,
     read_point,
     read_rotation,
 )
@@ -52,6 +53,12 @@ def require_in_bounds(level: Level, point: Point, key: str) -> None:
 @argument_type("point")
 def _point(reader: ArgumentReader, centred: str = "yes") -> Deferred:
     return Deferred(read_point(reader, centred=bool(centred)).resolve)
+
+
+@argument_type("flat_point")
+def _flat_point(reader: ArgumentReader) -> Deferred:
+    coordinates = read_flat_point(reader)
+    return Deferred(lambda source: coordinates.resolve(source)[::2])
 
 
 @argument_type("any_cell")

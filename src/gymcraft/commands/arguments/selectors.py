@@ -127,6 +127,8 @@ OPTIONS: dict[str, _ReadOption] = {}
 def read_selector(reader: ArgumentReader) -> EntitySelector:
     if not reader.take("@"):
         return _read_name(reader)
+    if not reader.allows_selectors:
+        raise reader.error("argument.entity.selector.not_allowed", at=reader.at - 1)
     if not (kind := reader.peek()):
         raise reader.error("argument.entity.selector.missing")
     if kind not in "pnraes":
@@ -205,7 +207,7 @@ def _entities(reader: ArgumentReader, may_be_none: str = "") -> Deferred:
 
 
 @argument_type("players")
-def _players(reader: ArgumentReader) -> Deferred:
+def read_players(reader: ArgumentReader) -> Deferred:
     return _read_targets(reader, only_players=True, is_single=False)
 
 
@@ -272,7 +274,7 @@ def _tag(reader: ArgumentReader, selector: EntitySelector) -> EntityTest:
 @filter_option("team")
 def _team(reader: ArgumentReader, _: EntitySelector) -> EntityTest:
     name = reader.word()
-    return lambda *_: not name  # nobody has a team
+    return lambda source, entity: (source.console.team_of(entity) or {}).get("name", "") == name
 
 
 @filter_option("gamemode")

@@ -63,7 +63,7 @@ def entity_accessor(source: CommandSourceStack, entity: Entity) -> DataAccessor:
 
     return DataAccessor(
         "entity",
-        (console.name_of(entity),),
+        (console.display_name(entity),),
         lambda: entity_data(console, entity),
         write,
         lambda keys: unsimulated.check_entity_keys(console, keys),

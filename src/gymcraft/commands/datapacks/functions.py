@@ -15,6 +15,7 @@ from gymcraft.commands.parser.trampoline import Work
 from gymcraft.formats import snbt
 from gymcraft.formats.commands.dispatcher import Parsed
 from gymcraft.formats.commands.function_file import MAX_FUNCTION_LINE, joined_lines
+from gymcraft.formats.commands.permissions import GAMEMASTER
 
 FunctionLine = Parsed | UnsupportedError
 
@@ -71,7 +72,7 @@ class Function:
         """Returns None without a `return`. An unsupported command is skipped, and raised at the end."""
         is_nested = isinstance(caller, FunctionSource)
         source = caller if isinstance(caller, FunctionSource) else FunctionSource(**vars(caller))
-        source, result = replace(source, is_silent=True, stores=()), None
+        source, result = replace(source, is_silent=True, stores=(), signer=""), None
         outer = self._console.function
         for line in lines:
             self._console.function = self.name
@@ -123,11 +124,9 @@ class Function:
             raise ValueError(f"Whilst parsing command on line {number}: {_reason(error)}") from None
 
     def _parse(self, command: str) -> FunctionLine:
-        if command.partition(" ")[0] in ("stop", "save-all", "tick"):  # a function has permission level 2
-            raise BadSyntaxError(command, 0, "command.unknown.command")
         outer, self._console.function = self._console.function, self.name
         try:
-            return self._console.parse(command, MAX_FUNCTION_LINE)
+            return self._console.parse(command, MAX_FUNCTION_LINE, GAMEMASTER)
         except UnsupportedError as error:
             return error
         except CommandError as error:

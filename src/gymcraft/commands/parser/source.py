@@ -6,8 +6,9 @@ from typing import Self
 
 from gymcraft.commands.console_state import ConsoleState
 from gymcraft.commands.errors import CommandError, LimitError, UnsupportedError
+from gymcraft.formats.commands.permissions import OWNER
 from gymcraft.formats.commands.source import OVERWORLD, CommandSource, Location
-from gymcraft.rules.words import say
+from gymcraft.rules.words import say, styled
 from gymcraft.util.geometry import Point
 from gymcraft.world.state.level import Level
 from gymcraft.world.state.limits import WorldFullError
@@ -28,11 +29,14 @@ class CommandSourceStack(CommandSource):
     stores: tuple[Callable[[bool, int], None], ...] = ()  # called with success and result
     messages: list[str] = field(default_factory=list)  # shared by all forks of one command
     record: Entity | None = None  # where the entity was last seen, which saves a search
+    permission_level: int = OWNER
+    typed_by: str = ""  # the player who gets the replies
+    signer: str = ""  # the same player, if their client sent the command in the signed form
 
     @classmethod
     def of_entity(cls, console: ConsoleState, entity: Entity) -> Self:
         position = entity.x, entity.y, entity.z
-        return cls(console, console.name_of(entity), position, entity.yaw, entity.pitch, entity.id)
+        return cls(console, console.display_name(entity), position, entity.yaw, entity.pitch, entity.id)
 
     @property
     def level(self) -> Level:
@@ -45,7 +49,7 @@ class CommandSourceStack(CommandSource):
         return self.console.find(self.entity_id)
 
     def with_entity(self, entity: Entity) -> Self:
-        return replace(self, entity_id=entity.id, name=self.console.name_of(entity), record=entity)
+        return replace(self, entity_id=entity.id, name=self.console.display_name(entity), record=entity)
 
     def location_of(self, entity: Entity) -> Location:
         return Location(OVERWORLD, (entity.x, entity.y, entity.z), entity.yaw, entity.pitch)
@@ -69,10 +73,18 @@ class CommandSourceStack(CommandSource):
             self.messages.append(say(key, *values))
 
     def report(self, key: str, *values: object) -> None:
-        """Replies and logs, as for a command that changed something."""
+        """Replies, logs and tells the other operators, as for a command that changed something."""
         self.answer(key, *values)
-        if not self.is_silent and self.console.rule("logAdminCommands"):
-            self.console.host.log(say("chat.type.admin", self.name, self.messages[-1]))
+        if self.is_silent:
+            return
+        console, host = self.console, self.console.host
+        line = say("chat.type.admin", self.name, self.messages[-1])
+        if console.rule("logAdminCommands"):
+            host.log(line)
+        if console.rule("sendCommandFeedback") and (self.typed_by or host.broadcasts_to_ops):
+            for name in console.client_names():
+                if name != self.typed_by and host.permission_level(name):
+                    host.show(name, "chat", styled(line, color="gray", italic=True))
 
     def report_on(self, targets: Sequence[Entity], key: str, *before: object) -> int:
         """Reports with the targets' name or count as the last value. Returns the count."""
@@ -84,7 +96,7 @@ class CommandSourceStack(CommandSource):
         """The suffix of a message key, and the name or count to put in that message."""
         if len(targets) > 1:
             return "multiple", len(targets)
-        return "single", self.console.name_of(targets[0])
+        return "single", self.console.display_name(targets[0])
 
     def store(self, is_success: bool, result: int) -> None:
         for each in self.stores:

@@ -4,6 +4,7 @@
 from gymcraft.commands.arguments import basic, block_states, coordinates, nbt_paths, selectors, slots
 from gymcraft.commands.data import accessors
 from gymcraft.commands.vanilla import (
+    access,
     advancement,
     blocks,
     chat,
@@ -19,5 +20,7 @@ from gymcraft.commands.vanilla import (
     scoreboard,
     server,
     spawn_points,
+    spread_players,
+    team,
     world,
 )

@@ -1,8 +1,9 @@
-"""What players are told and shown: `say`, `tell`, `tellraw`, `title`, `playsound` and `particle`."""
+"""What players are told and shown: `say`, `me`, `tell`, `tellraw`, `title`, `playsound` and `particle`."""
 
 import json
 import math
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from gymcraft.commands.arguments import text_components
@@ -10,18 +11,18 @@ from gymcraft.commands.arguments.nbt_paths import read_path
 from gymcraft.commands.arguments.selectors import EntitySelector, read_selector
 from gymcraft.commands.data.accessors import entity_accessor, read_block_accessor, read_storage_accessor
 from gymcraft.commands.errors import CommandError
+from gymcraft.commands.messages import SOUND_CHANNELS, ChatMessage, ClearedTitle, ResetTitle, Sound
 from gymcraft.commands.parser.execution import Deferred
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import ArgumentReader, argument_type, command, redirect
 from gymcraft.commands.vanilla.scoreboard import read_score_holders
 from gymcraft.formats import snbt
-from gymcraft.rules.words import ids_of, say
+from gymcraft.rules.words import ids_of, join_texts
 from gymcraft.util.geometry import Point
 from gymcraft.world.state.records import Entity
 
 _MAX_MESSAGE_LENGTH = 256
 _MAX_INTERPRETED = 1000  # stored components in one text
-_CHANNELS = "master|music|record|weather|block|hostile|neutral|player|ambient|voice"
 
 redirect("tell|w", "msg")
 
@@ -45,10 +46,10 @@ def _text(reader: ArgumentReader) -> Deferred:
 
 @argument_type("message")
 def _message(reader: ArgumentReader) -> Deferred:
-    """Selectors in it are replaced by the names of their entities."""
+    """Selectors in it are replaced by the names of their entities, if the source may use selectors."""
     if (length := len(reader.text) - reader.at) > _MAX_MESSAGE_LENGTH:
         raise reader.error("argument.message.too_long", length, _MAX_MESSAGE_LENGTH)
-    parts: list[str | EntitySelector] = []
+    parts: list[str | EntitySelector] = [] if reader.allows_selectors else [reader.match(".*")]
     while reader.peek():
         parts.append(reader.match(r"(?:(?!@[pnraes]).)+") or read_selector(reader))
     return Deferred(lambda source: "".join(p if isinstance(p, str) else _names(p, source) for p in parts))
@@ -63,7 +64,7 @@ def _particle(reader: ArgumentReader) -> str:
 
 
 def resolve_text(component: Any, source: CommandSourceStack, viewer: Entity | None = None) -> str:
-    """The plain text of a component. `viewer` is the score holder that `*` means."""
+    """The text of a component. `viewer` is the score holder that `*` means."""
     budget = _MAX_INTERPRETED  # stored text may name itself
 
     def interpret(value: str) -> str:
@@ -71,26 +72,27 @@ def resolve_text(component: Any, source: CommandSourceStack, viewer: Entity | No
         budget -= 1
         with suppress(ValueError, RecursionError):  # the game leaves out what is not a component
             if budget >= 0:
-                return text_components.plain(text_components.parse(value), look_up)
+                return text_components.resolve(text_components.parse(value), look_up)
         return ""
 
     def look_up(part: dict[str, Any]) -> str:
         with suppress(CommandError):  # a missing value shows as empty text
             if "score" in part:
                 return _score(part["score"], source, viewer)
-            separator = text_components.plain(part.get("separator", ", "), look_up)
+            separator = text_components.resolve(part["separator"], look_up) if "separator" in part else ", "
             if "selector" in part:
                 selector = read_selector(ArgumentReader(part["selector"], source.console))
                 return _names(selector, source, separator)
             values = (each if isinstance(each, str) else snbt.dump(each) for each in _nbt(part, source))
-            return separator.join(filter(None, map(interpret, values)) if part.get("interpret") else values)
+            texts = filter(None, map(interpret, values)) if part.get("interpret") else values
+            return join_texts(list(texts), separator)
         return ""
 
-    return text_components.plain(component, look_up)
+    return text_components.resolve(component, look_up)
 
 
 def _names(selector: EntitySelector, source: CommandSourceStack, separator: str = ", ") -> str:
-    return separator.join(map(source.console.name_of, selector.find(source)))
+    return join_texts([source.console.display_name(each) for each in selector.find(source)], separator)
 
 
 def _score(score: dict[str, Any], source: CommandSourceStack, viewer: Entity | None) -> str:
@@ -118,9 +120,11 @@ def _show(source: CommandSourceStack, player: Entity, kind: str, text: str) -> N
     source.console.host.show(source.console.name_of(player), kind, text)
 
 
-@command("say <message:message>")
-def say_to_all(source: CommandSourceStack, message: str) -> int:
-    line = say("chat.type.announcement", source.name, message)
+@command("verb=say <message:message>")
+@command("verb=me <action=message:message>")
+def say_to_all(source: CommandSourceStack, verb: str, message: str) -> int:
+    chat_type = "say_command" if verb == "say" else "emote_command"
+    line = ChatMessage.of(chat_type, source.name, message, sender=source.signer)
     source.console.host.log(f"[Not Secure] {line}")
     source.console.tell_all(line)
     return 1
@@ -128,9 +132,13 @@ def say_to_all(source: CommandSourceStack, message: str) -> int:
 
 @command("msg <targets:players> <message:message>")
 def tell(source: CommandSourceStack, targets: list[Entity], message: str) -> int:
+    whisper = partial(ChatMessage.of, name=source.name, content=message, sender=source.signer)
     for player in targets:
-        _show(source, player, "chat", say("commands.message.display.incoming", source.name, message))
-        source.answer("commands.message.display.outgoing", source.console.name_of(player), message)
+        _show(source, player, "chat", whisper("msg_command_incoming"))
+        if not source.is_silent:
+            source.messages.append(
+                whisper("msg_command_outgoing", target=source.console.display_name(player))
+            )
     return len(targets)
 
 
@@ -151,22 +159,27 @@ def show_title(source: CommandSourceStack, targets: list[Entity], kind: str, tit
 @command("title <targets:players> verb=clear|reset")
 def clear_title(source: CommandSourceStack, targets: list[Entity], verb: str) -> int:
     for player in targets:
-        _show(source, player, "title", "")
+        _show(source, player, "title", ClearedTitle() if verb == "clear" else ResetTitle())
     return source.report_on(targets, f"commands.title.{'cleared' if verb == 'clear' else verb}")
 
 
 @command("title <targets:players> times <fadeIn:time> <stay:time> <fadeOut:time>")
-def time_title(source: CommandSourceStack, targets: list[Entity], **_: int) -> int:
+def time_title(
+    source: CommandSourceStack, targets: list[Entity], fade_in: int, stay: int, fade_out: int
+) -> int:
+    for player in targets:
+        _show(source, player, "times", f"{fade_in} {stay} {fade_out}")
     return source.report_on(targets, "commands.title.times")
 
 
 @command(
-    f"playsound <sound:id> [{_CHANNELS} [<targets:players> [<pos:point> [<volume:float:0> [<pitch:float:0:2>"
-    " [<minVolume:float:0:1>]]]]]]"
+    f"playsound <sound:id> [channel={'|'.join(SOUND_CHANNELS)} [<targets:players> [<pos:point>"
+    " [<volume:float:0> [<pitch:float:0:2> [<minVolume:float:0:1>]]]]]]"
 )
 def playsound(
     source: CommandSourceStack,
     sound: str,
+    channel: str = "master",
     targets: list[Entity] | None = None,
     pos: Point | None = None,
     volume: float = 1.0,
@@ -175,11 +188,14 @@ def playsound(
 ) -> int:
     own = [source.entity] if source.entity and source.console.is_player(source.entity) else []
     targets = targets or own
-    listeners = targets if min_volume > 0 else _within(targets, pos or source.position, 16 * max(1.0, volume))
+    pos = pos or source.position
+    near = _within(targets, pos, 16 * max(1.0, volume))
+    listeners = targets if min_volume > 0 else near
     if not listeners:
         raise CommandError("commands.playsound.failed")
     for player in listeners:
-        _show(source, player, "sound", sound)
+        place, loudness = (pos, volume) if player in near else ((player.x, player.y, player.z), min_volume)
+        _show(source, player, "sound", Sound.of(sound, channel, place, loudness, pitch))
     source.report_on(targets, "commands.playsound.success", sound)
     return len(listeners)
 

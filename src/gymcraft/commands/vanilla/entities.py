@@ -89,8 +89,9 @@ def damage(
     is_spared = target.player and kind in _DAMAGE_RULES and not source.console.rule(_DAMAGE_RULES[kind])
     if not target.living or is_spared or (is_fireproof and kind in _FIRE_DAMAGE.split()):
         raise CommandError("commands.damage.invulnerable")
+    if (attacker := cause or direct) and source.console.spares(attacker, target):
+        raise CommandError("commands.damage.invulnerable")
     target.invulnerable &= kind not in ("out_of_world", "generic_kill")
-    attacker = cause or direct
     is_new_hit = command_kernels.damage_entity(
         level.world, target, amount, attacker.id if attacker else 0, kind in _BYPASSES_ARMOR.split()
     )

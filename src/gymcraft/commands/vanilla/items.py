@@ -3,9 +3,8 @@
 from gymcraft.commands.arguments import items, slots
 from gymcraft.commands.arguments.items import ItemStack, ItemTest
 from gymcraft.commands.arguments.slots import BlockSlots, EntitySlots
-from gymcraft.commands.console import FailureMessage
 from gymcraft.commands.data.entity_data import drop
-from gymcraft.commands.errors import CommandError
+from gymcraft.commands.errors import CommandError, FailureMessage
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
 from gymcraft.commands.transactions import TEXTS_PER_CONTAINER, transaction
@@ -30,7 +29,7 @@ def give_or_drop(source: CommandSourceStack, player: Entity, stack: ItemStack) -
 def give(source: CommandSourceStack, targets: list[Entity], item: ItemStack, count: int = 1) -> int:
     if count > (most := _MAX_STACKS * item.item.stack_size):
         if not source.is_silent:
-            source.messages.append(FailureMessage(say("commands.give.failed.toomanyitems", most, item)))
+            source.messages.append(FailureMessage.of(say("commands.give.failed.toomanyitems", most, item)))
         return 0
     if item:
         with transaction(source.level, entities=len(targets) * _MAX_STACKS, texts=1):

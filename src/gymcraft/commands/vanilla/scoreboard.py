@@ -201,7 +201,7 @@ def change(
         scores[key] = (
             score if verb == "set" else wrap_int(scores.get(key, 0) + (score if verb == "add" else -score))
         )
-    (form, who), now = _describe_holders(targets), scores[targets[0].key]
+    (form, who), now = describe_holders(targets), scores[targets[0].key]
     values = (objective.title, who, score) if verb == "set" else (score, objective.title, who, now)
     source.report(f"{_KEY}.players.{verb}.success.{form}", *values)
     return wrap_int(sum(scores[key] for key, _ in targets))
@@ -213,7 +213,7 @@ def reset(source: CommandSourceStack, targets: list[ScoreHolder], objective: Obj
         for key, _ in targets:
             each.scores.pop(key, None)
             each.enabled.pop(key, None)
-    form, who = _describe_holders(targets)
+    form, who = describe_holders(targets)
     if objective:
         source.report(f"{_KEY}.players.reset.specific.{form}", objective.title, who)
     else:
@@ -240,7 +240,7 @@ def operate(
                 raise CommandError("arguments.operation.div0")
             other.scores[other_key] = first if operation == "><" else second
             own.scores[key] = wrap_int(_OPERATIONS[operation](first, second))
-    (form, who), total = _describe_holders(targets), wrap_int(sum(own.scores[key] for key, _ in targets))
+    (form, who), total = describe_holders(targets), wrap_int(sum(own.scores[key] for key, _ in targets))
     source.report(f"{_KEY}.players.operation.success.{form}", own.title, who, total)
     return total
 
@@ -254,7 +254,7 @@ def enable(source: CommandSourceStack, targets: list[ScoreHolder], objective: Ob
     for key in locked:
         objective.scores.setdefault(key, 0)
         objective.enabled[key] = True
-    form, who = _describe_holders(targets)
+    form, who = describe_holders(targets)
     source.report(f"{_KEY}.players.enable.success.{form}", objective.title, who)
     return len(locked)
 
@@ -271,5 +271,5 @@ def trigger(source: CommandSourceStack, objective: Objective, verb: str = "simpl
     return objective.scores[key]
 
 
-def _describe_holders(targets: list[ScoreHolder]) -> tuple[str, Any]:
+def describe_holders(targets: list[ScoreHolder]) -> tuple[str, Any]:
     return ("single", targets[0].name) if len(targets) == 1 else ("multiple", len(targets))

@@ -4,7 +4,7 @@ from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader, command, unsupported
 from gymcraft.formats.commands.dispatcher import CommandNode
-from gymcraft.rules.words import say
+from gymcraft.rules.words import join_texts, say
 from gymcraft.util.errors import GymCraftError
 
 _TICK_RATE = 20
@@ -13,9 +13,13 @@ _TICK_RATE = 20
 @command("list [form=uuids]")
 def list_players(source: CommandSourceStack, form: str = "") -> int:
     console = source.console
-    named = [(console.name_of(each), console.uuid_of(each)) for each in console.players()]
-    shown = [say("commands.list.nameAndId", *each) if form else each[0] for each in named]
-    source.answer("commands.list.players", len(shown), console.host.max_players, ", ".join(shown))
+    shown = [
+        say("commands.list.nameAndId", console.name_of(each), console.uuid_of(each))
+        if form
+        else console.display_name(each)
+        for each in console.players()
+    ]
+    source.answer("commands.list.players", len(shown), console.host.max_players, join_texts(shown))
     return len(shown)
 
 
@@ -69,13 +73,15 @@ def query_tick(source: CommandSourceStack) -> int:
 
 @command("help [<command=text:rest>]")
 def show_help(source: CommandSourceStack, text: str = "") -> int:
-    """Unsupported commands are not listed."""
-    node = DISPATCHER.last_node(ArgumentReader(text, source.console))
+    """Commands that are unsupported, or that the source may not run, are not listed."""
+    reader = ArgumentReader(text, source.console, permission_level=source.permission_level)
+    node = DISPATCHER.last_node(reader)
     if node.unsupported:
         raise UnsupportedError(f"/{node.unsupported}")
     if text and node is DISPATCHER.root:
         raise CommandError("commands.help.failed")
-    lines = [_usage(child, node.handler is not None) for child in _children(node)]
+    children = [each for each in _children(node) if text or reader.may_run(each.label)]
+    lines = [_usage(child, node.handler is not None) for child in children]
     for line in lines:
         source.answer("%s", f"/{text} {line}" if text else f"/{line}")
     return len(lines)
@@ -102,8 +108,8 @@ def _usage(node: CommandNode, is_optional: bool, is_deep: bool = False) -> str:
 
 # The commands of a real server that the embedded world does not have.
 unsupported(
-    "attribute|ban|ban-ip|banlist|bossbar|debug|defaultgamemode|deop|enchant|experience|fillbiome|jfr|kick|me|op",
+    "attribute|ban|ban-ip|banlist|bossbar|debug|defaultgamemode|enchant|experience|fillbiome|jfr",
     "pardon|pardon-ip|perf|publish|random|recipe|ride|setidletimeout",
-    "spectate|spreadplayers|stopsound|team|teammsg|tm|transfer|whitelist|worldborder|xp",
+    "spectate|stopsound|transfer|worldborder|xp",
     "tick freeze|rate|sprint|step|unfreeze",
 )

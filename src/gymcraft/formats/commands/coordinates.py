@@ -68,6 +68,12 @@ def read_column(reader: StringReader) -> ColumnCoordinates:
     return ColumnCoordinates(*_read(reader, 2, "argument.pos2d.incomplete", is_integer=True))
 
 
+def read_flat_point(reader: StringReader) -> Coordinates:
+    """An x and a z, at the source's height."""
+    x, z = _read(reader, 2, "argument.pos2d.incomplete", is_integer=False, centred=True)
+    return Coordinates(x, Coordinate("~", 0.0), z)
+
+
 def read_rotation(reader: StringReader) -> Rotation:
     return Rotation(*_read(reader, 2, "argument.rotation.incomplete", is_integer=False))
 
@@ -88,7 +94,7 @@ def _read(
             value = 0.0
         else:
             value = reader.integer() if is_integer and not mark else reader.decimal()
-        if centred and axis != 1 and not mark and "." not in reader.text[first : reader.at]:
+        if centred and (axis != 1 or count == 2) and not mark and "." not in reader.text[first : reader.at]:
             value += 0.5
         parts.append(Coordinate(mark, float(value)))
     return parts

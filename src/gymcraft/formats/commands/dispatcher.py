@@ -144,7 +144,8 @@ class Dispatcher:
     def _next_node(self, reader: StringReader, node: CommandNode) -> tuple[CommandNode, Any]:
         """Prefers a literal, and then an argument whose node can accept the rest of the command."""
         start, word = reader.at, reader.match(r"[^ ]*")
-        if (literal := node.children.get(word)) and not literal.kind:
+        is_allowed = node is not self.root or reader.may_run(word)
+        if is_allowed and (literal := node.children.get(word)) and not literal.kind:
             return literal, word
         fitting, errors = [], []
         for child in (each for each in node.children.values() if each.kind):

@@ -35,6 +35,10 @@ class StringReader:
         error.text, error.at = self.text, self.at if at is None else at
         return error
 
+    def may_run(self, command_name: str) -> bool:
+        """A command that its source may not run is unknown, as in the game."""
+        return True
+
     def peek(self) -> str:
         return self.text[self.at : self.at + 1]
 

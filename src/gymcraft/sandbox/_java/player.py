@@ -16,6 +16,7 @@ from gymcraft.sandbox._java.level_info import LevelInfo
 from gymcraft.sandbox._java.menus import Menus
 from gymcraft.sandbox._java.movement import Movement
 from gymcraft.sandbox._java.status import Status
+from gymcraft.sandbox._java.teams import Teams
 from gymcraft.sandbox._java.text import component
 from gymcraft.world.state.records import Entity
 
@@ -42,7 +43,7 @@ class ServerPlayer:
         # In this order a client has its position and its chunks before its health, at which a bot spawns.
         self._handlers = (
             self.chat, self.movement, LevelInfo(self), self.chunks,
-            self.entities, self.menus, self.actions, self.status,
+            self.entities, self.menus, self.actions, self.status, Teams(self),
         )  # fmt: skip
         self._receivers: dict[str, Callable[[Fields], None]] = {
             name.removeprefix("on_"): getattr(handler, name)

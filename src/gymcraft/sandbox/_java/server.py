@@ -44,6 +44,8 @@ class JavaServer:
         """A second login under a client's name replaces the first, as in the game."""
         if name in self.game.player_list.screens and name not in self.players:
             raise DisconnectError("multiplayer.disconnect.name_taken")
+        if self.game.access and not self.game.access.admits(name):
+            raise DisconnectError("multiplayer.disconnect.not_whitelisted")
         self.game.player_list.check_login(name)
 
     def add(self, connection: Connection) -> None:
