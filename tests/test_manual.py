@@ -153,7 +153,7 @@ def test_the_examples_and_commands_run(name, tmp_path, monkeypatch):
 
 REGISTRATIONS = {
     "tasks/registry.py": ("_OURS = (", '_OURS = ("mine_gold",'),
-    "commands/vanilla/__init__.py": ("    loot,", "    loot, me,"),
+    "commands/vanilla/__init__.py": ("    loot,", "    loot, random,"),
     "assistant/tools/__init__.py": ("recipes,", "recipes, seeds,"),
 }
 TRY_THEM = """
@@ -163,8 +163,7 @@ from gymcraft.tasks import check_task
 
 assert check_task("mine_gold") == [] and "get_seed" in TOOLS
 with Sandbox("server", port=0, seed=77, size=64, realtime=False) as box:
-    steve = box.join("Steve")
-    assert box.run("execute as Steve run me waves").ok and ("chat", "* Steve waves") in steve.screen()
+    assert box.run("random value 5..6").reply in ("Randomized value: 5", "Randomized value: 6")
     from gymcraft.cli import main
 
     main(["tool", "get_seed", "--server", "server"])
