@@ -25,7 +25,7 @@ EXAMPLES = {
     "item_slot": "weapon", "item_slots": "weapon.*", "int_range": "1..", "heightmap": "ocean_floor",
     "gamemode": "creative", "particle": "flame", "operation": "+=", "objective_criteria": "dummy",
     "scoreboard_slot": "list", "template_rotation": "none", "template_mirror": "none", "integer": "1",
-    "float": "1", "angle": "1", "double": "1", "time": "1",
+    "float": "1", "angle": "1", "double": "1", "time": "1", "vec2": "0 0", "color": "red",
     "loot_predicate": '{condition:"weather_check"}',
     "minecraft:damage_type": "generic", "minecraft:mob_effect": "speed", "minecraft:entity_type": "cow",
     "minecraft:worldgen/biome": "plains", "minecraft:worldgen/structure": "igloo",

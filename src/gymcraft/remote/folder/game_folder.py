@@ -14,7 +14,7 @@ _CLIENT_SIGNS = ("saves", "options.txt", "launcher_profiles.json", "versions", "
 
 _NEEDED = {
     "enable-rcon", "gamemode", "level-name", "level-seed", "max-players", "online-mode", "rcon.password",
-    "rcon.port", "server-ip", "server-port",
+    "rcon.port", "server-ip",
 }  # fmt: skip
 
 
