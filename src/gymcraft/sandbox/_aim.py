@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gymcraft.jit.structs import as_array
+from gymcraft.sandbox._placement import view_vector
 from gymcraft.util.geometry import Cell, Point
 from gymcraft.world.entities.combat import PLAYER_REACH
 from gymcraft.world.entities.lifecycle import BLOCK_REACH
@@ -27,9 +28,7 @@ _MISS = math.inf, NO_DIRECTION
 
 
 def aim_of(level: Level, player: s.Entity) -> CrosshairTarget:
-    yaw, pitch = math.radians(player.yaw), math.radians(player.pitch)
-    eyes = player.x, player.y + player.eye_height, player.z
-    ray = -math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)
+    eyes, ray = (player.x, player.y + player.eye_height, player.z), view_vector(player)
     aim, distance = CrosshairTarget(mob=s.NONE, state=AIR), math.inf
     for cell in _cells_along(eyes, ray):
         distance, side = min((_hit(eyes, ray, box) for box in _boxes_at(level, cell)), default=_MISS)
@@ -40,6 +39,7 @@ def aim_of(level: Level, player: s.Entity) -> CrosshairTarget:
     for row, box in _bodies_near(level, player):
         if (to_body := _hit(eyes, ray, box)[0]) < distance and to_body <= PLAYER_REACH:
             aim.mob, aim.state, distance = row, AIR, to_body
+    aim.distance = distance / BLOCK_REACH
     return aim
 
 

@@ -12,6 +12,7 @@ from gymcraft.sandbox._flight import set_flying
 from gymcraft.sandbox._game_modes import attack_or_dig, drop_held_item, opens_menu, use_held_item
 from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.sandbox._menu_screen import menu_screen, name_of
+from gymcraft.sandbox._placement import update_neighbours
 from gymcraft.sandbox._statistics import Statistics
 from gymcraft.util.geometry import Cell
 from gymcraft.util.types import Array
@@ -44,6 +45,7 @@ class PlayerController:
         self._before, self._ticked_at = self._positions(), 0.0
         self._menu: ContainerMenu | None = None
         self._menu_number = 0
+        self._dug: tuple[Cell, int] | None = None  # the cell and the state that the last tick was digging
         self._death_message, self._wants_respawn = "", False
 
     @property
@@ -64,6 +66,9 @@ class PlayerController:
         keys, pressed = self._controls.take_keys()
         self._before = self._positions()
         self._ticked_at = time.monotonic()
+        dug, self._dug = self._dug, None
+        if dug and self._level.state_at(dug[0]) != dug[1]:
+            update_neighbours(self._level, dug[0])
         self.apply_pending_input(player)
         if self._menu or player.health <= 0:
             keys = pressed = frozenset()
@@ -169,16 +174,17 @@ class PlayerController:
             aim.state = AIR
         if attack_or_dig(self._level, player, aim):
             self._dig_pause = _DIG_PAUSE
+        elif aim.state != AIR:
+            self._dug = (aim.x, aim.y, aim.z), aim.state
 
     def _use(self, player: s.Entity) -> None:
         aim = aim_of(self._level, player)
-        if opens_menu(self._level, player, aim):
+        if opens_menu(self._level, player, aim.state):
             self._open_menu(player, (aim.x, aim.y, aim.z))
             self._use_pause = USE_TICKS
             return
         outcome = use_held_item(self._level, player, aim)
         if player.job.kind == s.SLEEPING:
-            player.job.duration = 0
             self.show("actionbar", "Sleeping. Jump to leave the bed")
         if outcome in BED_MESSAGES:
             self.show("actionbar", BED_MESSAGES[outcome])

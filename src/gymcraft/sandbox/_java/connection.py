@@ -43,6 +43,7 @@ class Connection:
         self.state: State = "handshaking"
         self.name = ""
         self.settings: Fields = {}  # the client's, from the configuration
+        self.has_core_pack = False  # the game's own client has it, and bots do not
         self.reason = ""  # why it has ended
         self.is_closed = False
         self.latency = 0  # in milliseconds

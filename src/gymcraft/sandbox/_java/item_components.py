@@ -1,7 +1,6 @@
 """Item components in packets: for each that is sent, its id, its layout, and how its NBT maps to that."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +8,8 @@ from gymcraft.commands.arguments import text_components
 from gymcraft.formats.java.packets import Fields, Kind
 from gymcraft.formats.snbt import Byte, IntArray
 from gymcraft.rules.ids import full_name
-from gymcraft.rules.words import ids_of
+from gymcraft.rules.words import RichText, ids_of
+from gymcraft.sandbox._java.text import component
 
 _MAX_INT = 2**31 - 1
 _MAX_LORE_LINES, _MAX_PAGES, _MAX_PAGE_LENGTH, _MAX_TITLE_LENGTH = 256, 100, 1024, 32
@@ -25,9 +25,6 @@ long_weakness luck slow_falling long_slow_falling wind_charged weaving oozing in
 """
 POTIONS = tuple(map(full_name, _POTION_NAMES.split()))  # in the order of their ids
 _STYLES = ("bold", "italic", "underlined", "strikethrough", "obfuscated")
-_COLOR = re.compile(
-    r"#[0-9A-Fa-f]{6}|(dark_)?(blue|green|aqua|red|gray)|(dark|light)_purple|black|gold|yellow|white"
-)
 
 
 class Codec(NamedTuple):
@@ -90,41 +87,28 @@ def _compound(shorthand: str = "", /, **parts: tuple[Codec, Any]) -> Codec:
     return Codec({name: codec.layout for name, (codec, _) in parts.items()}, to_packet, from_packet)
 
 
-def _text_to_nbt(text: Any) -> dict[str, Any]:
-    """Keeps the content, the colour and the styles, each only if the client would accept it."""
+def _shortest_text(text: Any) -> Any:
+    """A text component, from JSON or from NBT, as JSON in which a plain part is only a string."""
     if isinstance(text, list):
-        first = _text_to_nbt(text[0])
-        extra = [*first.get("extra", ()), *map(_text_to_nbt, text[1:])]
-        return first | ({"extra": extra} if extra else {})
+        return list(map(_shortest_text, text))
     if not isinstance(text, dict):
-        return {"text": text_components.plain(text)}
-    kind = next((key for key in ("text", "translate", "keybind") if key in text), "")
-    tag: dict[str, Any] = {kind: text[kind]} if kind else {"text": ""}
-    if _COLOR.fullmatch(str(text.get("color"))):
-        tag["color"] = text["color"]
-    if isinstance(text.get("fallback"), str):
-        tag["fallback"] = text["fallback"]
-    tag |= {key: text[key] for key in _STYLES if isinstance(text.get(key), bool)}
-    return tag | {key: list(map(_text_to_nbt, text[key])) for key in ("with", "extra") if text.get(key)}
-
-
-def _nbt_to_text(tag: Any) -> Any:
-    if isinstance(tag, list):
-        return list(map(_nbt_to_text, tag))
-    if not isinstance(tag, dict):
-        return tag
-    if list(tag) == [""]:  # an element of a list that has several types
-        return _nbt_to_text(tag[""])
-    return {key: bool(value) if key in _STYLES else _nbt_to_text(value) for key, value in tag.items()}
+        return text
+    if list(text) in (["text"], [""]):  # NBT wraps the elements of a list that has several types
+        return _shortest_text(*text.values())
+    return {
+        key: bool(value) if key in _STYLES and isinstance(value, int) else _shortest_text(value)
+        for key, value in text.items()
+    }
 
 
 def _text_to_packet(text: str) -> Any:
-    tag = _text_to_nbt(text_components.parse(text))
+    parsed = _shortest_text(text_components.parse(text))
+    tag = component(RichText(text_components.plain(parsed), parsed))
     return tag["text"] if list(tag) == ["text"] else tag
 
 
 def _text_from_packet(tag: Any) -> str:
-    text_components.check(text := _nbt_to_text(tag))
+    text_components.check(text := _shortest_text(tag))
     return json.dumps(text, ensure_ascii=False, separators=(",", ":"))
 
 

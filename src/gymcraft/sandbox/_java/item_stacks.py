@@ -15,6 +15,7 @@ from gymcraft.world.state.records import Stack
 from gymcraft.world.storage.block_entities import components_text
 
 EMPTY_STACK = b"\0"
+MAX_READ_BYTES = 1 << 15  # of the stacks in one packet of a client
 
 _MAX_BYTES = 20_000  # of a stack's components, so that the largest menu fits into a packet
 _MAX_NESTING, _MAX_CONTENTS = 4, 256  # of stacks in a stack

@@ -55,7 +55,7 @@ async def _configure(connection: Connection, server: JavaServer) -> None:
     connection.write("custom_payload", channel="minecraft:brand", data=encode_value("string", BRAND))
     connection.write("feature_flags", features=["minecraft:vanilla"])
     connection.write("select_known_packs", packs=[_CORE_PACK])
-    await _wait_for(connection, "select_known_packs")
+    connection.has_core_pack = _CORE_PACK in (await _wait_for(connection, "select_known_packs"))["packs"]
     for name, fields in await connection.call(lambda: registries.configuration_packets(server.level)):
         connection.write(name, **fields)
     connection.write("finish_configuration")

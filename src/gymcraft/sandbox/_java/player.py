@@ -11,10 +11,13 @@ from gymcraft.sandbox._java.actions import Actions
 from gymcraft.sandbox._java.chat import Chat
 from gymcraft.sandbox._java.chunks import ChunkSender
 from gymcraft.sandbox._java.connection import Connection
+from gymcraft.sandbox._java.creative import CreativeInventory
+from gymcraft.sandbox._java.digging import Digging
 from gymcraft.sandbox._java.entities import SeenEntities
 from gymcraft.sandbox._java.level_info import LevelInfo
 from gymcraft.sandbox._java.menus import Menus
 from gymcraft.sandbox._java.movement import Movement
+from gymcraft.sandbox._java.signs import Signs
 from gymcraft.sandbox._java.status import Status
 from gymcraft.sandbox._java.teams import Teams
 from gymcraft.sandbox._java.text import component
@@ -39,11 +42,12 @@ class ServerPlayer:
         server.level.player_of(body).has_client = True
         self.chat, self.movement, self.chunks = Chat(self), Movement(self), ChunkSender(self)
         self.entities, self.menus, self.actions = SeenEntities(self), Menus(self), Actions(self)
-        self.status = Status(self)
+        self.digging, self.signs, self.status = Digging(self), Signs(self), Status(self)
         # In this order a client has its position and its chunks before its health, at which a bot spawns.
         self._handlers = (
             self.chat, self.movement, LevelInfo(self), self.chunks,
-            self.entities, self.menus, self.actions, self.status, Teams(self),
+            self.entities, self.digging, self.actions, self.signs, self.menus, CreativeInventory(self),
+            self.status, Teams(self),
         )  # fmt: skip
         self._receivers: dict[str, Callable[[Fields], None]] = {
             name.removeprefix("on_"): getattr(handler, name)
@@ -105,6 +109,7 @@ class ServerPlayer:
 
     def tick(self, player: Entity) -> None:
         self.movement.apply_input()
+        self.digging.tick()
 
     def show(self, kind: str, text: str) -> None:
         self.chat.show(kind, text)

@@ -86,6 +86,10 @@ class ContainerMenu:
         self._burn_ticks = furnace.burn_ticks
         return [furnace.burn_ticks, self._burn_duration, furnace.cook_ticks, COOK_TICKS // speed]
 
+    def memory(self) -> bytes:
+        """Bytes that change whenever the slots, the data or the selected slot do, and are cheaper to get."""
+        return self._menu.memory()
+
     def buttons(self) -> list[Recipe]:
         return self._menu.buttons()
 
