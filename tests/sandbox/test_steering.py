@@ -158,6 +158,19 @@ def test_he_farms_and_in_creative_uses_nothing_up(steve):
     assert steve.count("iron_hoe[damage=1]") == 0
 
 
+def test_a_block_is_placed_by_the_point_aimed_at_and_falls_with_its_wall(steve):
+    steve.run("fill 0 81 2 1 81 2 dirt")
+    for item, x in (("torch", 0), ("oak_slab", 1)):
+        steve.run(f"item replace entity Steve weapon.mainhand with {item}")
+        steve.aim_at(x + 0.1, 81.9, 2)
+        steve.press("use")
+    assert steve.test("block 0 81 1 wall_torch[facing=north]")
+    assert steve.test("block 1 81 1 oak_slab[type=top]")
+    steve.aim_at(0.1, 81.9, 2)
+    steve.press("hit", ticks=16)
+    assert steve.test("block 0 81 1 air")
+
+
 def test_he_feeds_what_he_looks_at(steve):
     player = steve.box.join("Steve")
     steve.run("summon cow 0.5 80 2.5 {NoAI:1b}", "give Steve wheat 2")

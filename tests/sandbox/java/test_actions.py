@@ -312,4 +312,3 @@ def test_a_bed_sets_the_spawn_point_by_day_and_passes_the_night(bot):
     bot.use_on(AHEAD)
     bot.step(101)
     assert bot.box.run("time query daytime").result < 100
-    assert len(bot.client.received("position")) == 1

@@ -89,7 +89,7 @@ def test_each_change_of_a_grid_sends_the_result(bot):
     bot.click(0, mode=QUICK_MOVE)
     bot.client.send("close_window", windowId=bot.window)
     bot.step()
-    assert sorted(filter(None, bot.take().values())) == [("oak_planks", 1), ("stick", 4)]
+    assert bot.take()[44] == ("stick", 4)  # again, since the client may have closed the window before it came
     assert (bot.count("oak_planks"), bot.count("stick")) == (1, 4)
 
 
@@ -166,7 +166,7 @@ def test_the_selected_slot_and_picking_an_item(bot, join):
 
 
 def test_components_arrive_and_those_that_cannot_are_left_out(bot):
-    name = json.dumps({"text": "剑", "color": "no colour", "bold": True})
+    name = json.dumps({"text": "剑", "color": "no colour", "bold": True}, ensure_ascii=False)
     item = bot.shown(
         f"iron_sword[damage=5,custom_name='{name}',lore=['\"a\"'],enchantments={{sharpness:2}},"
         "rarity=unheard_of,attribute_modifiers=[],custom_data={a:1}]"
@@ -214,3 +214,8 @@ def test_a_potion_is_read_in_the_games_own_layout(bot):
     potion = b"\1" + encode_varint(vanilla().items["potion"].id) + bytes([1, 0, 31, 1, 24, 0, 0])
     bot.client.send_raw(bytes([50, 0, 9]) + potion)
     assert bot.test("items entity @s inventory.0 potion[potion_contents=healing]")
+    sent = bot.shown("potion[potion_contents=poison,repair_cost=2]")
+    bot.hold("air")
+    bot.client.send("set_creative_slot", slot=10, item=sent)
+    components = {"minecraft:potion_contents": {"potion": "minecraft:poison"}, "minecraft:repair_cost": 2}
+    assert bot.data("Inventory[{Slot:10b}].components") == components

@@ -48,19 +48,15 @@ class Actions(Handler):
         super().__init__(player)
         self._inventory = self.level.inventory_of(self.body)
         self._sequence = -1  # the highest that has not been acknowledged
-        self._was_sleeping = False
 
     def send_changes(self) -> None:
         """The blocks have been sent by now, so the client may drop its guesses. The slots must follow."""
         if self._sequence >= 0:
             self.send("acknowledge_player_digging", sequenceId=self._sequence)
             self._sequence = -1
-        body_id, is_sleeping = self.body.id, self.body.job.kind == s.SLEEPING
+        body_id = self.body.id
         if any(event.kind == s.CONSUMED and event.actor == body_id for event in self.server.events):
             self.send("entity_status", entityId=body_id, entityStatus=_FINISHED_USING)
-        if self._was_sleeping and not is_sleeping:  # the client has put its player on the bed
-            self.player.movement.teleport()
-        self._was_sleeping = is_sleeping
 
     def on_block_dig(self, fields: Fields) -> None:
         action, level, body = fields["status"], self.level, self.body
