@@ -37,7 +37,7 @@ class RawClient:
         self.send("set_protocol", protocolVersion=protocol, serverHost="", serverPort=0, nextState=number)
         self.state = state
 
-    def join(self, name):
+    def join(self, name, packs=()):
         """Returns whether the server has let it in. Otherwise `reason` says why not."""
         self.shake_hands()
         self.send("login_start", username=name, playerUUID=uuid.UUID(int=0))
@@ -47,7 +47,7 @@ class RawClient:
         self.send("login_acknowledged")
         self.wait_for("success")
         self.state = "configuration"
-        self.send("select_known_packs", packs=[])
+        self.send("select_known_packs", packs=packs)
         self.wait_for("finish_configuration")
         self.send("finish_configuration")
         self.state = "play"

@@ -4,9 +4,11 @@ import json
 
 import pytest
 from support.clicking import EMPTY, Clicker, name_and_count, stack
+from support.raw_client import LAYOUTS, RawClient
 
 from gymcraft.formats.java.packets import encode_varint
 from gymcraft.rules import vanilla
+from gymcraft.util.geometry import cell_of
 
 AHEAD = (0, 80, 2)
 HAND, CURSOR = 36, -1
@@ -209,13 +211,35 @@ def test_a_creative_client_sets_slots_and_loses_nothing_that_it_was_not_sent(bot
     assert bot.box.run("execute if entity @e[type=item]").result == 10
 
 
-def test_a_potion_is_read_in_the_games_own_layout(bot):
-    bot.run("gamemode creative")
-    potion = b"\1" + encode_varint(vanilla().items["potion"].id) + bytes([1, 0, 31, 1, 24, 0, 0])
-    bot.client.send_raw(bytes([50, 0, 9]) + potion)
-    assert bot.test("items entity @s inventory.0 potion[potion_contents=healing]")
-    sent = bot.shown("potion[potion_contents=poison,repair_cost=2]")
-    bot.hold("air")
-    bot.client.send("set_creative_slot", slot=10, item=sent)
-    components = {"minecraft:potion_contents": {"potion": "minecraft:poison"}, "minecraft:repair_cost": 2}
-    assert bot.data("Inventory[{Slot:10b}].components") == components
+def test_a_potion_goes_both_ways_in_the_games_own_layout(box):
+    """minecraft-data has another layout, which the test of components has read the same bytes by."""
+    with RawClient(box.java_port) as client:
+        assert client.join("Witch")
+        box.run("gamemode creative Witch")
+        box.run("give Witch potion[potion_contents=poison,repair_cost=2]")
+        box.step()
+        sent = client.wait_for("set_slot").read(LAYOUTS["play.toClient.set_slot"][1])["item"]
+        box.run("clear Witch")
+        healing = b"\1" + encode_varint(vanilla().items["potion"].id) + bytes([1, 0, 31, 1, 24, 0, 0])
+        client.send("set_creative_slot", slot=9, rest=sent)
+        client.send("set_creative_slot", slot=10, rest=healing)
+        client.sync()
+        for slot, tests in enumerate(["poison,repair_cost=2,!custom_data", "healing"]):
+            assert box.run(f"execute if items entity Witch inventory.{slot} *[potion_contents={tests}]").ok
+
+
+def test_the_games_own_client_is_sent_the_stonecutters_recipes(box):
+    with RawClient(box.java_port) as client:
+        assert client.join("Mason", [{"namespace": "minecraft", "id": "core", "version": "1.21.1"}])
+        x, y, z = cell = cell_of(client.position)
+        box.run(f"setblock {x} {y} {z} stonecutter")
+        cursor = {"cursorX": 0.5, "cursorY": 0.5, "cursorZ": 0.5, "insideBlock": False}
+        client.send("block_place", hand=0, location=cell, direction=1, sequence=1, **cursor)
+        reader = client.wait_for("declare_recipes")
+    item = {"count": "varint", "id": "varint", "added": "varint", "removed": "varint"}
+    layout = {"name": "string", "type": "varint", "group": "string", "ingredient": [item], "result": item}
+    recipes = [reader.read(layout) for _ in range(reader.varint())]
+    assert not reader.rest()
+    assert {each["type"] for each in recipes} == {19}
+    cuts = {(each["ingredient"][0]["id"], each["result"]["id"], each["result"]["count"]) for each in recipes}
+    assert (vanilla().items["stone"].id, vanilla().items["stone_slab"].id, 2) in cuts
