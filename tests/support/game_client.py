@@ -1,14 +1,13 @@
 """A raw game client on PrismarineJS's minecraft-protocol. The strict checker reads all that it receives.
 
 Packets and their fields have minecraft-data's names. Longs are ints, buffers are bytes, UUIDs are strings,
-and NBT is plain data without its types.
+and NBT is plain data without its types. Where minecraft-data differs from the game, it has the game's layout.
 """
 
 import functools
 import itertools
 import json
 import queue
-import shutil
 import time
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ class Packet(NamedTuple):
 class CheckedClient:
     """One connection of a `NodeProgram`. Its events are read, and checked, only while a method waits."""
 
-    def __init__(self, program, name):
+    def __init__(self, program, name, knows_core_pack=False):
         self.name = name
         self.packets = []  # of the state `play`, since the last `clear`
         self.setup_packets = []  # of the login and the configuration
@@ -38,7 +37,8 @@ class CheckedClient:
         self.position = None  # of the last teleport
         self.kick_reason = None  # a text component
         self.is_connected = True
-        self.strict = StrictClient()
+        self.strict = StrictClient(knows_core_pack)
+        self.checks_join = False
         self._program = program
         self._id, self._events = program.new_client()
         self._pings, self._pong = itertools.count(_FIRST_PING), None
@@ -124,7 +124,7 @@ class CheckedClient:
             case "undecodable":
                 self.strict.findings.append(f"cannot decode {event['start']}: {event['error']}")
             case "sent":
-                self.strict.send(event["sequence"])
+                self.strict.send(event["name"], event["fields"])
             case "end":
                 self.is_connected = False
             case "error" if not any(code in event["error"] for code in ("ECONNRESET", "EPIPE", "after end")):
@@ -133,6 +133,9 @@ class CheckedClient:
     def _receive(self, state, name, fields):
         if name == "ping_response" and fields["id"] >= _FIRST_PING:
             self._pong = fields["id"]
+            self.strict.check_settled()
+            if self.checks_join:
+                self.strict.check_joined()
             return
         (self.packets if state == "play" else self.setup_packets).append(Packet(name, fields))
         self._confirmable += name in ("position", "chunk_batch_finished")
@@ -146,7 +149,10 @@ class CheckedClient:
 
 
 class GameClient(CheckedClient):
-    """Joins 127.0.0.1 and syncs. A refused client has a `kick_reason`, and is not connected."""
+    """Joins 127.0.0.1 and syncs. A refused client has a `kick_reason`, and is not connected.
+
+    With `knows_core_pack` it confirms the game's own data pack, as the real client does and bots do not.
+    """
 
     def __init__(
         self,
@@ -157,9 +163,11 @@ class GameClient(CheckedClient):
         view_distance=2,
         confirm_teleports=True,
         confirm_chunks=True,
-        check_join=True,
+        knows_core_pack=False,
+        check_join=False,
     ):
-        super().__init__(_program(), name)
+        super().__init__(_program(), name, knows_core_pack)
+        self.checks_join = check_join
         self._program.send(
             "join",
             id=self._id,
@@ -169,11 +177,10 @@ class GameClient(CheckedClient):
             settings={"viewDistance": view_distance},
             confirmTeleports=confirm_teleports,
             confirmChunks=confirm_chunks,
+            knowsCorePack=knows_core_pack,
         )
         self._wait(lambda: self.entity_id is not None or not self.is_connected, "the packet login")
-        if self.sync().is_connected and check_join:
-            self.strict.check_joined()
-            self._fail_on_findings()
+        self.sync()
 
     def send_raw(self, packet):
         """Sends bytes that begin with a packet's id."""
@@ -183,4 +190,4 @@ class GameClient(CheckedClient):
 @functools.cache
 def _program():
     node_peer.require()
-    return NodeProgram(shutil.which("node"), "game_client.js", node_peer.HOME)
+    return NodeProgram("game_client.js", node_peer.HOME)

@@ -72,36 +72,43 @@ def node_servers():
     return NodeServers()
 
 
-def require():
+def require(home=HOME, packages=PACKAGES):
     """Skips the test where the packages cannot be installed, or fails it if the variable CI is set."""
-    if problem := _install():
-        reason = f"cannot install {PACKAGES[0]}: {problem}"
+    if problem := install(home, packages):
+        reason = f"cannot install {packages[0]}: {problem}"
         if os.environ.get("CI"):
             pytest.fail(reason, pytrace=False)
         pytest.skip(reason)
 
 
 @functools.cache
-def _install():
-    HOME.mkdir(parents=True, exist_ok=True)
-    stamp, wanted = HOME / "installed.txt", " ".join([*PACKAGES, RECORDINGS])
-    with FileLock(f"{HOME}.lock"):  # the tests run in several processes
+def install(home=HOME, packages=PACKAGES):
+    """Why the packages cannot be installed, or None. The recordings go with those in `HOME`."""
+    home.mkdir(parents=True, exist_ok=True)
+    recordings = [RECORDINGS] if home == HOME else []
+    stamp, wanted = home / "installed.txt", " ".join([*packages, *recordings])
+    with FileLock(f"{home}.lock"):  # the tests run in several processes
         if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
             return None
         if not (npm := shutil.which("npm")):
             return "npm is not installed"
         options = ("--prefix", ".", "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock")
-        for step in (["install", *options, *PACKAGES], ["pack", RECORDINGS]):
+        for step in (["install", *options, *packages], *(["pack", each] for each in recordings)):
             done = subprocess.run(
-                [npm, *step, "--loglevel=error"], cwd=HOME, capture_output=True, timeout=600
+                [npm, *step, "--loglevel=error"], cwd=home, capture_output=True, timeout=600
             )
             if done.returncode:
                 return " ".join(done.stderr.decode(errors="replace").split())[:300]
-        with tarfile.open(HOME / f"{RECORDINGS.replace('@', '-')}.tgz") as archive:
-            archive.extractall(HOME, (each for each in archive if "/pc/1.20.1/" in each.name), filter="data")
+        if recordings:
+            _unpack_recordings()
         stamp.write_text(wanted, encoding="utf-8")
     return None
 
 
+def _unpack_recordings():
+    with tarfile.open(HOME / f"{RECORDINGS.replace('@', '-')}.tgz") as archive:
+        archive.extractall(HOME, (each for each in archive if "/pc/1.20.1/" in each.name), filter="data")
+
+
 if __name__ == "__main__":
-    raise SystemExit(_install())
+    raise SystemExit(install())

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import queue
+import shutil
 import subprocess
 import threading
 
@@ -16,9 +17,9 @@ _SAFE_INTEGER = 2**53
 
 
 class NodeProgram:
-    def __init__(self, node, program, home):
+    def __init__(self, program, home):
         self._process = subprocess.Popen(
-            [node, PROGRAMS / program],
+            [shutil.which("node"), PROGRAMS / program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -2,7 +2,7 @@
 const readline = require("readline");
 
 const NBT_TYPES = new Set(["byte", "short", "int", "long", "float", "double", "string", "list", "compound"]);
-const isNbt = (value) => NBT_TYPES.has(value.type) && "value" in value && !("key" in value);
+const isNbt = (value) => NBT_TYPES.has(value.type) && "value" in value && !("key" in value); // not metadata
 const long = ([high, low]) => ({ $int: String((BigInt(high) << 32n) | BigInt(low >>> 0)) });
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
@@ -50,7 +50,7 @@ function tap(id, client) {
   client.on("state", watch);
   const write = client.write.bind(client);
   client.write = (name, fields) => {
-    if (fields?.sequence !== undefined) report(id, "sent", { name, sequence: fields.sequence });
+    if (fields?.sequence !== undefined) report(id, "sent", { name, fields: plain(fields) });
     write(name, fields);
   };
   client.on("error", (error) => report(id, "error", { error: error.message }));

@@ -32,7 +32,17 @@ def join(request):
     with contextlib.ExitStack() as stack:
 
         def join(name=None, *, on=None, **options):
-            port = (on or request.getfixturevalue("box")).java_port
-            return stack.enter_context(GameClient(port, name or f"Bot{next(_numbers)}", **options))
+            sandbox = on or request.getfixturevalue("box")
+            client = GameClient(sandbox.java_port, name or f"Bot{next(_numbers)}", **options)
+            stack.enter_context(client)
+            stack.callback(_check_acknowledged, sandbox, client)
+            return client
 
         yield join
+
+
+def _check_acknowledged(sandbox, client):
+    if client.sync().is_connected and client.strict.unacknowledged:
+        sandbox.step()
+        if client.sync().is_connected:
+            client.strict.check_acknowledged()
