@@ -22,6 +22,8 @@ def encode(data: Source) -> bytes:
             for number, name in mapper["mappings"].items():
                 kind = switch["fields"][name]
                 fields = {} if kind == "void" else _fields(types[kind][1], types, direction == "toServer")
+                if name == "update_structure_block":
+                    fields["seed"] = "varlong"  # minecraft-data has varint
                 rows.append(f'"{state}.{direction}.{name}": {json.dumps([int(number, 16), fields])}')
     return ("{\n" + ",\n".join(rows) + "\n}\n").encode("ascii")
 

@@ -11,7 +11,8 @@ _WANTED = re.compile(
     r"(commands?|arguments?|parsing|permissions|clear|particle|advancement|gameMode|effect\.minecraft"
     r"|chat\.(type|coordinates|square_brackets)|options\.difficulty|pack\.(source|nameAndSource)"
     r"|chat\.disabled\.options|death\.attack\.(generic|mob|player)|team\.(collision|notFound|visibility)"
-    r"|advMode\.(notAllowed|notEnabled)|structure_block\.(save_failure|invalid_structure_name)"
+    r"|advMode\.(notAllowed|notEnabled|setCommand\.success)"
+    r"|structure_block\.((save|load|size)_\w+|invalid_structure_name)"
     r"|multiplayer\.(disconnect|requiredTexturePrompt\.disconnect|message_not_delivered|player)|disconnect)(\..*)?"
 )
 _FOR_THE_CLIENT = (".description", ".info", ".narrate")

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from support.desk import Desk
-from support.lan_world import LanWorld
+from support.lan_world import LanWorld, write_operators
 from support.stand_ins import RCON_SERVERS, stand_in
 
 from gymcraft.remote.folder.game_folder import GameFolder
@@ -24,10 +24,14 @@ def _new_world(tmp_path_factory):
 
 
 @pytest.fixture
-def box(_new_world, tmp_path):
+def box(_new_world, tmp_path, request):
     """On its own copy of a world that is generated once."""
     shutil.copytree(_new_world, tmp_path / "server" / "world")
-    with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False) as box:
+    parameters = request.node.callspec.params if hasattr(request.node, "callspec") else {}
+    java_port = 0 if parameters.get("any_desk") == "java" else None
+    if java_port is not None:
+        write_operators(tmp_path / "server", "Steve", "GymCraft")
+    with Sandbox(tmp_path / "server", port=0, seed=1, size=64, realtime=False, java_port=java_port) as box:
         yield box
 
 
@@ -39,15 +43,18 @@ def desk(box, tmp_path):
     server.close()
 
 
-@pytest.fixture(params=[*RCON_SERVERS, "lan-1.20.1", "lan-26.1"])
+@pytest.fixture(params=[*RCON_SERVERS, "lan-1.20.1", "lan-26.1", "java"])
 def any_desk(request, box, tmp_path):
     """On the sandbox, and on each stand-in for a real server, which fails the test for an invalid command.
 
-    `any_desk.expect_invalid(pattern)` declares a deliberate one. `any_desk.stand_in` is None on the sandbox.
+    `any_desk.expect_invalid(pattern)` declares a deliberate one. `any_desk.stand_in` is None on the sandbox,
+    which "sandbox" reaches by RCON and "java" as a player.
     """
     if request.param.startswith("lan-"):
         front = LanWorld(box, request.param.removeprefix("lan-"))
         server = connect(GameFolder(box.folder), lan=front.address)
+    elif request.param == "java":
+        front, server = None, connect(GameFolder(box.folder), lan=box.java_address)
     else:
         front = None if request.param == "sandbox" else stand_in(request.param, box)
         server = connect(GameFolder(box.folder))

@@ -20,7 +20,7 @@ _OFTEN = [
     "set_creative_slot",
     "position",
 ]
-_BITS = {"i8": 8, "i16": 16, "i32": 32, "varint": 32, "i64": 64}
+_BITS = {"i8": 8, "i16": 16, "i32": 32, "varint": 32, "i64": 64, "varlong": 64}
 _FLOATS = [0.0, 0.5, 1.0, -1.0, 90.0, 1e9, -3e38, math.inf, math.nan]
 _TEXTS = [
     "",

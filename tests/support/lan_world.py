@@ -52,6 +52,13 @@ def single_player_sandbox(folder, **options):
     return box
 
 
+def write_operators(folder, *names):
+    """Before a sandbox starts there."""
+    entries = [{"uuid": str(offline_uuid(name)), "name": name, "level": 4} for name in names]
+    folder.mkdir(exist_ok=True)
+    (folder / "ops.json").write_text(json.dumps(entries), encoding="utf-8")
+
+
 @functools.cache
 def _keys(version):
     return TranslationKeys(node_servers().facts(version)["language"])

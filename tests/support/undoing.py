@@ -56,7 +56,7 @@ def position_of(box, name):
 
 
 def save(desk):
-    if desk.game.is_lan:  # which has no command for it
+    if desk.game.is_lan and desk.stand_in:  # a LAN world has no command for it
         desk.stand_in.save()
     else:
         desk.game.commands.change("save-all flush")

@@ -12,6 +12,7 @@ from gymcraft.remote.errors import NotOpenToLanError, WrongPasswordError
 from gymcraft.remote.folder.game_folder import GameFolder
 from gymcraft.remote.folder.log import chat_in, last_lines
 from gymcraft.remote.game import RemoteGame
+from gymcraft.remote.lan.client import BOT_NAMES
 from gymcraft.remote.rcon.connection import HOW_TO_TURN_ON, listens_everywhere
 from gymcraft.util.errors import GymCraftError
 
@@ -40,7 +41,8 @@ def diagnose(game: RemoteGame, settings: Settings, player: str = "") -> list[Dia
         diagnoses += _run_check("player", _check_player(game, player))
     if game.is_lan and not game.folder:
         text = "An address alone gives no configs, data packs, mods' recipes or blocks in bulk."
-        return [*diagnoses, Diagnosis("warn", "folder", text, "Run on the game's machine, with --game.")]
+        cure = "Run on the game's machine, with --game for single player, or add --server DIR."
+        return [*diagnoses, Diagnosis("warn", "folder", text, cure)]
     if not (folder := game.folder):
         text = "RCON alone gives no game chat, configs, data packs, mods' recipes or blocks in bulk."
         cure = "Run on the server's machine, with --server DIR."
@@ -51,6 +53,8 @@ def diagnose(game: RemoteGame, settings: Settings, player: str = "") -> list[Dia
     diagnoses += _run_check("online-mode", _check_online_mode(game, settings))
     diagnoses += _run_check("log", _check_log(folder, settings.game.chat_pattern))
     diagnoses += _run_check("ops", _check_operators(folder, settings.safety.operator_level, player))
+    if game.is_lan:  # which reads blocks by a structure block
+        return diagnoses
     return diagnoses + _run_check("regions", _check_regions(folder))
 
 
@@ -125,7 +129,7 @@ def _check_save(folder: GameFolder) -> Diagnoses:
 
 
 def _check_properties(game: RemoteGame, folder: GameFolder) -> Diagnoses:
-    has_rcon, known = game.can_run_commands, folder.properties()
+    has_rcon, known = game.can_run_commands and not game.is_lan, folder.properties()
     if has_rcon and 0 < len(known.get("rcon.password", "")) < SHORTEST_PASSWORD:
         cure = f"Set an rcon.password of {SHORTEST_PASSWORD} characters or more {_RESTART}."
         yield Diagnosis("warn", "password", "The RCON password is short, and guesses are not limited.", cure)
@@ -173,7 +177,7 @@ def _check_log(folder: GameFolder, pattern: str) -> Diagnoses:
 
 
 def _check_operators(folder: GameFolder, level: int, player: str) -> Diagnoses:
-    names = [each.name for each in folder.operators() if each.level >= level]
+    names = [each.name for each in folder.operators() if each.level >= level and each.name not in BOT_NAMES]
     if not names or (player and player.lower() not in map(str.lower, names)):
         text = f"{player + ' is no' if player else 'Nobody is an'} operator of level {level}."
         yield Diagnosis("warn", "ops", text, f"Run op {player or 'NAME'} in the server's console.")

@@ -27,7 +27,17 @@ class CommandsNotAllowedError(JoinRefusedError):
     def __init__(self) -> None:
         super().__init__(
             "the game does not let the assistant run commands; leave the world, enter it again, and open it "
-            "to LAN with Allow Commands on (from 26.3, for guests too). A dedicated server needs RCON instead"
+            "to LAN with Allow Commands on (from 26.3, for guests too)"
+        )
+
+
+class NotAnOperatorError(JoinRefusedError):
+    """Of a dedicated server."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"the assistant's player {name} may not run commands on this server; use RCON instead, or run "
+            f"`op {name}` in the server's console, which lets anybody who joins under that name run them too"
         )
 
 

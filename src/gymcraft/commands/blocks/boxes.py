@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gymcraft.commands.arguments.coordinates import require_loaded
-from gymcraft.commands.data.block_data import clear_block_entities
+from gymcraft.commands.data.block_data import clear_block_entities, set_block_data
 from gymcraft.util.geometry import Cell
 from gymcraft.world.command_kernels import update_box
 from gymcraft.world.state.level import Blocks, Level
@@ -76,6 +76,12 @@ class BlockBox(NamedTuple):
         clear_block_entities(level, self.corner, where)
         np.copyto(self.states(level), states, casting="unsafe", where=where)
         update_box(level.world, Area(*self.corner, *self.size), joins)
+
+
+def replace_block(level: Level, cell: Cell, state: int, data: dict[str, Any]) -> None:
+    if level.state_at(cell) != state:
+        BlockBox(cell, (1, 1, 1)).put(level, state, np.ones((1, 1, 1), bool), False)
+    set_block_data(level, cell, data)
 
 
 def between(first: Cell, second: Cell) -> BlockBox:

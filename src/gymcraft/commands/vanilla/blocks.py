@@ -9,7 +9,7 @@ from gymcraft.commands.arguments.block_states import BlockInput, BlockTest, Cell
 from gymcraft.commands.blocks import boxes
 from gymcraft.commands.blocks.boxes import BlockBox
 from gymcraft.commands.blocks.broken_blocks import spill_note
-from gymcraft.commands.blocks.templates import block_transaction, update_structure_blocks
+from gymcraft.commands.blocks.structure_blocks import block_transaction, update_structure_blocks
 from gymcraft.commands.data.block_data import (
     CopiedBlockEntities,
     clear_block_entity,

@@ -7,7 +7,8 @@ import numpy as np
 from gymcraft.commands.arguments.basic import require_biome
 from gymcraft.commands.arguments.coordinates import require_loaded
 from gymcraft.commands.blocks import structures, templates
-from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS, update_structure_blocks
+from gymcraft.commands.blocks.structure_blocks import block_transaction, update_structure_blocks
+from gymcraft.commands.blocks.templates import MIRRORS, ROTATIONS
 from gymcraft.commands.errors import CommandError, UnsupportedError
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.commands.parser.tree import command, unsupported
@@ -63,7 +64,7 @@ def place_template(
     if (volume.cells == VOID).all():
         raise CommandError("commands.place.template.failed")
     count = len(volume.block_entities)
-    with templates.block_transaction(level, [box], containers=count, texts=2 * count * TEXTS_PER_CONTAINER):
+    with block_transaction(level, [box], containers=count, texts=2 * count * TEXTS_PER_CONTAINER):
         volume = templates.with_integrity(level, volume, integrity, seed)
         written = templates.place_template(console, template, volume, pos, turn)
         update_structure_blocks(console, box, written)

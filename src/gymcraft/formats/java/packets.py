@@ -63,13 +63,13 @@ class PacketReader:
         self._at += count
         return self._data[self._at - count : self._at]
 
-    def varint(self) -> int:
+    def varint(self, bits: int = 32) -> int:
         value = 0
-        for shift in range(0, 35, 7):
+        for shift in range(0, bits, 7):
             byte = self.take(1)[0]
             value |= (byte & 0x7F) << shift
             if byte < 0x80:
-                return _signed(value, 32)
+                return _signed(value, bits)
         raise PacketError("a number in a packet is too long")
 
     def string(self) -> str:
@@ -90,6 +90,8 @@ class PacketReader:
         match kind:
             case "varint":
                 return self.varint()
+            case "varlong":
+                return self.varint(64)
             case "string":
                 return self.string()
             case "rest":
@@ -131,6 +133,8 @@ def encode_value(kind: Kind, value: Any) -> bytes:
     match kind:
         case "varint":
             return encode_varint(value)
+        case "varlong":
+            return encode_varint(value, 64)
         case "string":
             return encode_value("bytes", value.encode())
         case "bytes":
@@ -147,8 +151,8 @@ def encode_value(kind: Kind, value: Any) -> bytes:
     return bytes(value)
 
 
-def encode_varint(value: int) -> bytes:
-    value, data = value % 2**32, bytearray()
+def encode_varint(value: int, bits: int = 32) -> bytes:
+    value, data = value % 2**bits, bytearray()
     while value >= 0x80:
         data.append(value & 0x7F | 0x80)
         value >>= 7

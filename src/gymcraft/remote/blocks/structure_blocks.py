@@ -58,14 +58,16 @@ def _copy(commands: CommandRunner, cleanup: Cleanup, dimension: str, box: Boundi
     swap, (x, low, z) = partial(swap_command, dimension), box.low
     heights = (*range(box.high[1] + 3, low + _MAX_OFFSET + 1, 3), *range(low - 4, low - _MAX_OFFSET, -6))
     copy = MemoryCopy(f"gymcraft:undo_{uuid.uuid4().hex}", box)
-    if not (found := next(free_spots(Probe(commands, dimension), [(x, y, z) for y in heights]), None)):
-        raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")
-    spot, filler = found
-    power, corner = above(spot), offset(box.low, opposite(spot))
-    data = _SAVE_DATA.format(copy.name, *corner, *box.size)
-    with cleanup.afterwards([swap(power, "redstone_block", filler), swap(spot, "structure_block", filler)]):
-        commands.change(swap(spot, filler, f"structure_block[mode=save]{{{data}}}"))
-        commands.change(swap(power, filler, "redstone_block"))
-    if not exists(commands, dimension, copy):
-        raise GymCraftError("a structure block did not copy the blocks")
-    return copy
+    for spot, filler in free_spots(Probe(commands, dimension), [(x, y, z) for y in heights]):
+        power, corner = above(spot), offset(box.low, opposite(spot))
+        data = _SAVE_DATA.format(copy.name, *corner, *box.size)
+        give_back = [swap(power, "redstone_block", filler), swap(spot, "structure_block", filler)]
+        with cleanup.afterwards(give_back):
+            commands.change(swap(spot, filler, f"structure_block[mode=save]{{{data}}}"))
+            commands.change(swap(power, filler, "redstone_block"))
+            if not commands.passes(f"in {dimension} if block {format_position(power)} redstone_block"):
+                continue  # above the sandbox's top there is air that cannot be changed
+        if not exists(commands, dimension, copy):
+            raise GymCraftError("a structure block did not copy the blocks")
+        return copy
+    raise GymCraftError("there is no free spot nearby for a structure block to copy the blocks")

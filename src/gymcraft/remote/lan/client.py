@@ -70,7 +70,8 @@ class LanClient:
         is_forge = status.is_forge and status.protocol == mod_loaders.FORGE_PROTOCOL
         self._link = PacketSocket(address, status.protocol, "login", mod_loaders.FORGE_HOST_SUFFIX * is_forge)
         try:
-            self.is_encrypted = self._join(status)
+            # A LAN world always encrypts, and a dedicated server that does would have refused the bot.
+            self.is_dedicated = not self._join(status)
         except BaseException:
             self._link.close()
             raise

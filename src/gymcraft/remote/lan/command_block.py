@@ -1,5 +1,7 @@
 """Runs a command that the chat cannot carry, because of its length or its characters, in a command block."""
 
+import bisect
+import functools
 import time
 
 from gymcraft.formats.commands.source import OVERWORLD
@@ -16,7 +18,7 @@ from gymcraft.util.errors import GymCraftError
 
 MAX_LENGTH = 32_500
 
-_HEIGHTS = range(308, 0, -32)  # from the top, where players seldom are
+_HEIGHTS = range(308, 0, -8)  # from the top, where players seldom are
 _IMPULSE, _TRACK_OUTPUT, _ALWAYS_ACTIVE = 2, 1, 4
 _WAIT_SECONDS, _TICK_SECONDS = 30.0, 0.05
 
@@ -28,7 +30,7 @@ def run_in_command_block(
     x, z = visit.home
     if not _wait_until(commands, f"if loaded {x} 64 {z}"):
         raise GymCraftError("the command needs a command block, and the chunk below the bot is not loaded")
-    spots = [(x, y, z) for y in _HEIGHTS]
+    spots = [(x, y, z) for y in _heights_in(visit)]
     with borrowed_block(commands, cleanup, visit, "command_block", OVERWORLD, spots) as (spot, _):
         visit.feedback.turn(needs_reply)
         reply = visit.client.request(
@@ -39,12 +41,29 @@ def run_in_command_block(
             mode=_IMPULSE,
             flags=_TRACK_OUTPUT | _ALWAYS_ACTIVE,
         )
+        if reply.key == "advMode.notEnabled":
+            raise GymCraftError(
+                "the command needs a command block, and the server has them turned off; "
+                "set enable-command-block=true in server.properties"
+            )
         if not reply.key.startswith("advMode.setCommand.success"):
             raise GymCraftError(f"the command needs a command block, and the game says: {reply.text:.200}")
         try:
             return _output_of(commands, f"block {format_position(spot)}")
         except UnreachableError as error:
             raise LostReplyError(f"{error}; the command may have run") from None
+
+
+@functools.lru_cache(maxsize=1)
+def _heights_in(visit: Visit) -> range:
+    """Those that the world has. The sandbox is lower than the game's world, as a data pack's may be."""
+    x, z = visit.home
+
+    def has_height(y: int) -> bool:
+        failures = [each.key for each in visit.client.run(f"data get block {x} {y} {z}") if each.is_failure]
+        return failures in ([], ["commands.data.block.invalid"])
+
+    return _HEIGHTS[bisect.bisect_left(_HEIGHTS, True, key=has_height) :] or _HEIGHTS
 
 
 def _output_of(commands: CommandRunner, block: str) -> list[GameMessage]:

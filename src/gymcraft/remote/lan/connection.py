@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from gymcraft.formats.java.packets import VERSIONS, PacketError
@@ -14,6 +14,7 @@ from gymcraft.remote.errors import (
     CommandsNotAllowedError,
     JoinRefusedError,
     LostReplyError,
+    NotAnOperatorError,
     NotOpenToLanError,
     UnreachableError,
 )
@@ -61,6 +62,7 @@ class LanConnection:
         self.lock = threading.RLock()
         self.has_fixed_address, self._address = address is not None, address
         self.log = LanLog(folder.log) if folder and folder.is_client else None
+        self._is_dedicated = bool(folder and not folder.is_client)
         self.chat: deque[tuple[str, str]] = deque(maxlen=_MAX_UNREAD_CHAT)  # each sender's UUID and text
         self._visit: Visit | None = None
         self._failure: tuple[UnreachableError, Address | None, float] | None = None  # with when to try again
@@ -108,6 +110,17 @@ class LanConnection:
                 with suppress(GymCraftError):  # the next visit restores it
                     visit.feedback.restore()
                 visit.client.close()
+            self._return_rule()
+
+    def _return_rule(self) -> None:
+        """If the connection was lost while the game rule was borrowed, joins once to restore it."""
+        lost = self._visit
+        if lost and lost.client.end_reason and lost.feedback.is_borrowed and not lost.client.was_kicked:
+            self._visit = None
+            with suppress(GymCraftError):  # the next visit restores it
+                visit = self._join(self._locate())
+                with closing(visit.client):
+                    visit.feedback.restore()
 
     def _locate(self) -> Address:
         port = self.log.port() if self.log else 0
@@ -131,6 +144,11 @@ class LanConnection:
         except TimeoutError:
             raise UnreachableError(f"{address} did not answer in {STATUS_SECONDS:g} s") from None
         except ConnectionRefusedError:
+            if self._is_dedicated:
+                raise UnreachableError(
+                    f"no server listens at {address}; start it (a sandbox needs --java-port), "
+                    "and give the port that players join"
+                ) from None
             raise NotOpenToLanError(f" at {address}" if self.has_fixed_address else "") from None
         except OSError as error:
             raise UnreachableError(f"cannot join {address}: {error.strerror or 'it hung up'}") from None
@@ -158,6 +176,10 @@ class LanConnection:
                     visit.client.close()  # the next visit restores it
                 finally:
                     self.lock.release()
+        if not self._closed.wait(IDLE_SECONDS):  # a program that is at work has joined again by then
+            with self.lock:
+                if self._visit is visit:
+                    self._return_rule()
 
 
 def _check_version(status: ServerStatus) -> None:
@@ -171,7 +193,7 @@ def _check_version(status: ServerStatus) -> None:
 
 def _check_permission(client: LanClient) -> None:
     if client.permission_level is not None and client.permission_level < NEEDED_LEVEL:
-        raise CommandsNotAllowedError
+        raise NotAnOperatorError(client.name) if client.is_dedicated else CommandsNotAllowedError()
 
 
 def _settle_in(client: LanClient, status: ServerStatus, address: Address) -> Visit:

@@ -20,7 +20,7 @@ class CommandFeedback:
         self._client, self._rule = client, f"gamerule {RULE_NAMES[dialect.snake_case_rules]}"
         self.is_on = False
         self._hosts_setting: bool | None = None  # None until it is read, since the host may change it
-        self._is_borrowed = False
+        self.is_borrowed = False
 
     @property
     def is_in_use(self) -> bool:
@@ -37,19 +37,19 @@ class CommandFeedback:
         if on == self.is_on:
             return
         commands = [self._set(on)]
-        if not self._is_borrowed:  # written while the rule is off, so that the host sees no line for it
+        if not self.is_borrowed:  # written while the rule is off, so that the host sees no line for it
             note = f"data modify {_STORAGE} was_{'on' if self._hosts_setting else 'off'} set value 1b"
             commands = [note, *commands] if on else [*commands, note]
-        self.is_on, self._is_borrowed = on, True
+        self.is_on, self.is_borrowed = on, True
         self._run(commands)
 
     def restore(self) -> None:
         """Gives the rule back. It is read again at the next use."""
         setting, self._hosts_setting = self._hosts_setting, None
-        if self._is_borrowed and setting is not None:
-            self._is_borrowed = False
+        if self.is_borrowed and setting is not None:
             commands = [self._set(False), f"data remove {_STORAGE} was_{'on' if setting else 'off'}"]
             self._run([*commands, self._set(True)] if setting else commands)
+            self.is_borrowed = False
 
     def read_rule(self) -> bool:
         """The rule's value now. There is a reply only if it is on."""
@@ -61,7 +61,7 @@ class CommandFeedback:
         if not self.is_on or self.read_rule():
             return False
         if self._hosts_setting and len(BOT_UUIDS & self._client.players.keys()) <= 1:
-            self._hosts_setting, self._is_borrowed = None, False
+            self._hosts_setting, self.is_borrowed = None, False
             self._client.run(f"data remove {_STORAGE} was_on")
         return True
 
@@ -69,7 +69,7 @@ class CommandFeedback:
         tests = (f'execute if data {_STORAGE} was_{each} run tellraw @s "{each}"' for each in ("on", "off"))
         messages = self._client.run(self._rule, *tests)  # together, since another bot may be at work
         notes = {each.text for each in messages} & {"on", "off"}
-        self.is_on, self._is_borrowed = _says_true(messages), bool(notes)
+        self.is_on, self.is_borrowed = _says_true(messages), bool(notes)
         self._hosts_setting = "on" in notes if notes else self.is_on
 
     def _set(self, on: bool) -> str:

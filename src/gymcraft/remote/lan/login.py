@@ -22,12 +22,12 @@ class Login:
     """The login state of one connection."""
 
     def __init__(self, link: PacketSocket) -> None:
-        self._link = link
+        self._link, self._name = link, ""
         self.is_encrypted = False
         self.unanswered_channels: list[str] = []
 
     def run(self, name: str, uuid: UUID, deadline: float) -> None:
-        link = self._link
+        link, self._name = self._link, name
         link.send("login_start", username=name, playerUUID=uuid)
         while True:
             packet, fields = link.receive(deadline)
@@ -50,6 +50,11 @@ class Login:
             return JoinRefusedError(
                 "this server checks accounts (online mode), or cannot reach Mojang, and the assistant has no "
                 "account; for a dedicated server use RCON, with --server DIR or --rcon HOST:PORT"
+            )
+        if reason.key == "multiplayer.disconnect.not_whitelisted":
+            return JoinRefusedError(
+                f"the assistant's player {self._name} is not on the server's whitelist; use RCON instead, "
+                f"or run `whitelist add {self._name}` in the server's console"
             )
         if mods := self.unanswered_channels[-3:]:
             return JoinRefusedError(

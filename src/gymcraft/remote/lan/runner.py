@@ -106,8 +106,10 @@ class LanRunner:
             visit = self.visit()
             level, needed = visit.client.permission_level, _PERMISSION_LEVELS.get(command.name, 0)
             if level is not None and level < needed:
-                text = f"it needs permission level {needed}, and guests have {level}; the host can type it"
-                return CommandOutcome(False, text)
+                text = f"guests have {level}; the host can type it"
+                if visit.client.is_dedicated:
+                    text = f"{visit.client.name} has {level}; it can be typed in the server's console"
+                return CommandOutcome(False, f"it needs permission level {needed}, and {text}")
             needs_mark = outcomes.may_fail_silently(request) and not is_query(command)
             line = outcomes.wrap(request, mark if needs_mark else None).text
             messages = self._send_for_user(command, line)

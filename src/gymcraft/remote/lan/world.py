@@ -33,8 +33,7 @@ class LanWorld(CommandWorld):
         """The game lets no guest take the host's name, and the host is online for as long as the world is."""
         with suppress(UnreachableError):
             visit, log = self._connection.open(), self._connection.log
-            # A server that encrypts checks accounts, and only in single player does it let the bot in anyway.
-            if visit is not self._hosts_visit and (log or visit.client.is_encrypted):
+            if visit is not self._hosts_visit and (log or not visit.client.is_dedicated):
                 online = [name for uuid, name in visit.client.players.items() if uuid not in BOT_UUIDS]
                 # A mod may have replaced the description, which is "HOST - WORLD".
                 name = online[0] if len(online) == 1 else visit.status.description.partition(" - ")[0]
