@@ -51,7 +51,7 @@ def run(game, command):
 
 
 def test_a_command_block_is_borrowed_below_the_worlds_top(box, game):
-    set_up(box, "fill -15 84 -15 15 84 15 glass", "fill -15 0 -15 15 55 15 dirt")  # where it may not stand
+    set_up(box, "fill -15 84 -15 15 84 15 glass", "fill -8 0 -8 8 55 8 dirt")  # where it may not stand
     command = 'data modify storage a:b text set value "§6gold"'
     assert run(game, command).ok and game.world.data("storage a:b", "text") == "§6gold"
     assert run(game, command).text.startswith("Nothing changed")
@@ -81,17 +81,15 @@ def test_after_a_lost_connection_it_joins_once_to_restore_the_rule(box, game, mo
     assert not has_feedback(box)
     with game.commands.lock:
         game.commands.visit().client.close()
+        monkeypatch.setattr(connection, "IDLE_SECONDS", 3600 if then == "closes" else 0)
         until(lambda: not is_online(box))
-        monkeypatch.setattr(connection, "IDLE_SECONDS", 0)
     if then == "closes":
         game.close()
         assert has_feedback(box)
     until(lambda: has_feedback(box) and not is_online(box))
 
 
-@pytest.mark.parametrize(
-    ("whitelist", "advice"), [("off", "op GymCraft"), ("on", "whitelist add GymCraft")]
-)
+@pytest.mark.parametrize(("whitelist", "advice"), [("off", "op GymCraft"), ("on", "whitelist add GymCraft")])
 def test_a_refusal_has_advice_for_a_dedicated_server(box, game, whitelist, advice):
     set_up(box, "deop GymCraft")
     box.run(f"whitelist {whitelist}")
@@ -112,6 +110,6 @@ def test_the_doctor_says_nothing_of_rcon_or_single_player(box, game):
 def test_a_server_that_does_not_listen_gets_no_advice_for_single_player(box):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        with closing(connect(GameFolder(box.folder), lan=f"127.0.0.1:{unused.getsockname()[1]}")) as game:
-            with pytest.raises(UnreachableError, match="--java-port"):
-                game.commands.change("time set day")
+        game = connect(GameFolder(box.folder), lan=f"127.0.0.1:{unused.getsockname()[1]}")
+        with closing(game), pytest.raises(UnreachableError, match="--java-port"):
+            game.commands.change("time set day")

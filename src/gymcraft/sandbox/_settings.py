@@ -16,6 +16,7 @@ OPERATOR = "Steve"
 _DEFAULTS = {
     "allow-flight": "false",
     "broadcast-rcon-to-ops": "true",
+    "enable-command-block": "true",
     "enable-rcon": "true",
     "enforce-whitelist": "false",
     "gamemode": "survival",
@@ -59,6 +60,7 @@ class Properties:
         self.port = self._number("rcon.port", 0, 65535)
         self.max_players = min(self._number("max-players", 1, 2**31 - 1), MAX_PLAYERS)
         self.pvp = self._flag("pvp")
+        self.enable_command_block = self._flag("enable-command-block")
         self.allow_flight = self._flag("allow-flight")
         self.white_list, self.enforce_whitelist = self._flag("white-list"), self._flag("enforce-whitelist")
         self.broadcast_rcon_to_ops = self._flag("broadcast-rcon-to-ops")

@@ -66,7 +66,8 @@ def test_an_impulse_block_runs_once_when_it_is_made_always_active(box, builder):
 
 
 @pytest.mark.parametrize(
-    ("command", "successes"), [("time set day", 1), ("setblock ~ ~1 ~ air", 0), ("op Eve", 0)],
+    ("command", "successes"),
+    [("time set day", 1), ("setblock ~ ~1 ~ air", 0), ("op Eve", 0)],
     ids=["success", "failure", "above level 2"],
 )
 def test_without_feedback_it_keeps_only_a_failure(box, builder, command, successes):
@@ -121,9 +122,13 @@ def test_a_structure_block_saves_to_a_file_and_loads_at_the_second_press(box, bu
     assert saved.size == (2, 1, 1) and saved.block_entities[1, 0, 0]["Items"][0]["count"] == 5
     assert has(box, "0 84 0 structure_block[mode=save]")
     set_up(box, "reload")  # which forgets the copy in memory
-    assert press(builder, LOAD_BUTTON, LOAD, "a:b/c", (0, 2, 0), (0, 0, 0)) == ["structure_block.load_prepare"]
+    assert press(builder, LOAD_BUTTON, LOAD, "a:b/c", (0, 2, 0), (0, 0, 0)) == [
+        "structure_block.load_prepare"
+    ]
     assert data_of(box)["sizeX"] == 2 and has(box, "0 86 0 air")
-    assert press(builder, LOAD_BUTTON, LOAD, "a:b/c", (0, 2, 0), rotation=1) == ["structure_block.load_success"]
+    assert press(builder, LOAD_BUTTON, LOAD, "a:b/c", (0, 2, 0), rotation=1) == [
+        "structure_block.load_success"
+    ]
     assert has(box, "0 86 0 gold_block") and has(box, f"0 86 1 {CHEST}")
     assert press(builder, LOAD_BUTTON, LOAD, "a:none") == ["structure_block.load_not_found"]
 
@@ -131,7 +136,13 @@ def test_a_structure_block_saves_to_a_file_and_loads_at_the_second_press(box, bu
 def test_a_structure_block_finds_its_corners_and_limits_its_box(box, builder):
     set_up(box, "setblock 0 84 0 structure_block")
     assert press(builder, DONE, SAVE, "a:b", (-128, 127, 0), (127, -1, 1), integrity=float("nan")) == []
-    assert [data_of(box)[key] for key in ("posX", "posY", "sizeX", "sizeY", "integrity")] == [-48, 48, 48, 0, 1]
+    assert [data_of(box)[key] for key in ("posX", "posY", "sizeX", "sizeY", "integrity")] == [
+        -48,
+        48,
+        48,
+        0,
+        1,
+    ]
     assert press(builder, DETECT_BUTTON, SAVE, "a:b") == ["structure_block.size_failure"]
     set_up(box, 'setblock -4 81 5 structure_block[mode=corner]{mode:"CORNER",name:"a:b"}')
     assert press(builder, DETECT_BUTTON, SAVE, "a:b") == ["structure_block.size_success"]

@@ -73,7 +73,9 @@ def record_run(level: Level, cell: Cell, successes: int, output: object) -> None
 
 
 def _has_succeeded(level: Level, cell: Cell) -> bool:
-    return kind_at(level, cell) == "command_block" and bool((block_data(level, cell) or {}).get("SuccessCount"))
+    return kind_at(level, cell) == "command_block" and bool(
+        (block_data(level, cell) or {}).get("SuccessCount")
+    )
 
 
 def _run(console: Console, cell: Cell, facing: str, data: dict[str, Any]) -> None:

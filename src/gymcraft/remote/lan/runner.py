@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from gymcraft.formats.commands.permissions import required_level
 from gymcraft.formats.commands.syntax import Command, parse_command, split_words
 from gymcraft.remote import outcomes
 from gymcraft.remote.blocks.cleanup import Cleanup, DataFolder
@@ -37,11 +38,6 @@ _NOT_IN_CHAT = re.compile("[\x00-\x1f\x7f§]")  # the server kicks a player who 
 _SELECTOR = re.compile(r"@[aenpr](\[.*\])?", re.DOTALL)
 _FOUND_TAG = "gymcraft.found"
 _RELOAD_FLAG = "storage gymcraft:success reloaded"
-_PERMISSION_LEVELS = {
-    **dict.fromkeys(("ban", "ban-ip", "banlist", "debug", "deop", "kick", "op", "pardon", "pardon-ip"), 3),
-    **dict.fromkeys(("setidletimeout", "tick", "transfer", "whitelist"), 3),
-    **dict.fromkeys(("jfr", "perf", "publish", "save-all", "save-off", "save-on", "stop", "unpublish"), 4),
-}
 
 
 class LanRunner:
@@ -104,7 +100,7 @@ class LanRunner:
         command, mark = request.command, outcomes.new_success_marker()
         with self.lock:
             visit = self.visit()
-            level, needed = visit.client.permission_level, _PERMISSION_LEVELS.get(command.name, 0)
+            level, needed = visit.client.permission_level, required_level(command.name)
             if level is not None and level < needed:
                 text = f"guests have {level}; the host can type it"
                 if visit.client.is_dedicated:

@@ -86,7 +86,11 @@ class GameMaster(Handler):
             self._answer(fields["transactionId"], data)
 
     def on_query_entity_nbt(self, fields: Fields) -> None:
-        if self._is_operator() and fields["entityId"] > 0 and (entity := self.console.find(fields["entityId"])):
+        if (
+            self._is_operator()
+            and fields["entityId"] > 0
+            and (entity := self.console.find(fields["entityId"]))
+        ):
             self._answer(fields["transactionId"], entity_data(self.console, entity))
 
     def _is_operator(self) -> bool:

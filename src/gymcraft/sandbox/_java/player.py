@@ -14,6 +14,7 @@ from gymcraft.sandbox._java.connection import Connection
 from gymcraft.sandbox._java.creative import CreativeInventory
 from gymcraft.sandbox._java.digging import Digging
 from gymcraft.sandbox._java.entities import SeenEntities
+from gymcraft.sandbox._java.game_master import GameMaster
 from gymcraft.sandbox._java.level_info import LevelInfo
 from gymcraft.sandbox._java.menus import Menus
 from gymcraft.sandbox._java.movement import Movement
@@ -48,6 +49,7 @@ class ServerPlayer:
             self.chat, self.movement, LevelInfo(self), self.chunks,
             self.entities, self.digging, self.actions, self.signs, self.menus, CreativeInventory(self),
             self.status, Teams(self),
+            GameMaster(self),
         )  # fmt: skip
         self._receivers: dict[str, Callable[[Fields], None]] = {
             name.removeprefix("on_"): getattr(handler, name)
