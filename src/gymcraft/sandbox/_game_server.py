@@ -62,6 +62,17 @@ class GameServer(Host):
             self.java.send_changes()
         self._tick_times.append(time.perf_counter() - began)
 
+    def join(self, name: str) -> None:
+        """For a player without a game client. As in the game, the clients learn of it at once."""
+        self.player_list.join(name)
+        if self.java:
+            self.java.send_changes()
+
+    def leave(self, name: str) -> None:
+        self.player_list.leave(name)
+        if self.java:
+            self.java.send_changes()
+
     def process_events(self) -> None:
         """Applies the effects of what happened between two ticks, without waiting for the next."""
         if self.level.header.shulker_boxes_changed:

@@ -75,7 +75,7 @@ class Player:
         return self._act(take)
 
     def leave(self) -> None:
-        self._loop.call(lambda: self._server.player_list.leave(self.name))
+        self._loop.call(lambda: self._server.leave(self.name))
 
     def _click(self, action: Callable[[Level, s.Entity], bool]) -> bool:
         """The clicks of a spectator, or of a player on the death screen, do nothing."""

@@ -85,7 +85,7 @@ class Sandbox:
 
     def join(self, name: str) -> Player:
         """Brings a player online, unless they already are."""
-        self._loop.call(lambda: self._server.player_list.join(name))
+        self._loop.call(lambda: self._server.join(name))
         return Player(name, self._server, self._loop)
 
     def step(self, ticks: int = 1) -> None:
