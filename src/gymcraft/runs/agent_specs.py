@@ -18,10 +18,11 @@ from gymcraft.runs.records import Result, Setup
 from gymcraft.runs.reflexion import play_trials
 from gymcraft.runs.team import play_team
 from gymcraft.tasks import Task
+from gymcraft.tasks.options import PLAYER_SIM
 from gymcraft.util.errors import BadInputError, unknown
 from gymcraft.util.loading import parse_code_reference
 
-BUILT_IN = ("planner", "llm", "random", "blind", "human")
+BUILT_IN = ("planner", "llm", "random", "blind", "human", "remote")
 TEXT_AGENTS = ("llm", "blind", "human")  # those that play at a tier
 _DEFAULT_MAX_STEPS = 256  # otherwise a random agent or a paid model would never stop
 
@@ -58,8 +59,10 @@ class AgentSpec:
                 "or use --agent random, human or llm"
             )
         is_endless = "max_steps" not in task.read_options(options) and any(
-            each.agent != "human" for each in team
+            each.agent not in ("human", "remote") for each in team
         )
+        if self.agent == "remote":
+            _check_remote(task, options, limits)
         steps = limits.max_steps or (_DEFAULT_MAX_STEPS if is_endless else None)
         described = [each.describe(task, limits.goal) for each in team]
         return Setup(
@@ -88,6 +91,8 @@ class AgentSpec:
         described: dict[str, Any] = {"name": self.agent}
         if tier := self.tier_for(task):
             described |= {"tier": tier, "task": self.prompt or prompt_for(task, goal)}
+        if self.agent == "remote":
+            described["task"] = self.prompt or (f"Get one {goal}." if goal else task.prompt)
         if self.model:
             described |= {"model": self.model.model, "base_url": self.model.address}
             chosen = {
@@ -149,6 +154,16 @@ class AgentSpec:
         if setup.agents:
             return play_team(env, agents, setup, *watchers)
         return play_trials(env, agents[0], setup, *watchers, trials=self.trials)
+
+
+def _check_remote(task: Task, given: dict[str, Any], limits: EpisodeLimits) -> None:
+    options = task.read_options(given)
+    if options["agents"] > 1:
+        raise BadInputError(f"--agent remote is one bot, and {task.name} has {options['agents']} agents here")
+    if options["entity_type"] != PLAYER_SIM:
+        raise BadInputError(f"a remote bot is a player, and cannot be a {options['entity_type']}")
+    if limits.max_steps or limits.max_tokens or "max_steps" in given:
+        raise BadInputError("a remote bot's steps and tokens cannot be counted; limit it with --max-seconds")
 
 
 def prompt_for(task: Task, goal: str | None) -> str:

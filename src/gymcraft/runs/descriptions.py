@@ -44,11 +44,10 @@ def outcome_text(result: Result) -> str:
 
 
 def total_texts(result: Result) -> list[str]:
-    facts = [
-        f"reward {round(result.reward, 2):g}",
-        pluralize(result.steps, "step"),
-        f"{pluralize(result.ticks, 'tick')} ({result.ticks / 20:.1f} s in the game)",
-    ]
+    facts = [f"reward {round(result.reward, 2):g}"]
+    if result.steps or not result.ticks:  # a remote bot takes no steps
+        facts.append(pluralize(result.steps, "step"))
+    facts.append(f"{pluralize(result.ticks, 'tick')} ({result.ticks / 20:.1f} s in the game)")
     if tokens := result.tokens:
         cached = f" ({tokens['cached']} cached)" if "cached" in tokens else ""
         facts.append(f"{tokens.get('prompt', 0)} tokens read{cached}, {tokens.get('completion', 0)} written")

@@ -20,7 +20,9 @@ def evaluate(
     agents: Annotated[
         list[str] | None,
         Option(
-            "--agent", metavar="NAME", help="planner, llm, blind, random or MODULE:NAME. May be repeated."
+            "--agent",
+            metavar="NAME",
+            help="planner, llm, blind, random, remote or MODULE:NAME. May be repeated.",
         ),
     ] = None,
     agent_count: flags.AgentsFlag = None,
@@ -35,6 +37,7 @@ def evaluate(
         int | None, Option(min=1, max=10_000, metavar="N", help="Episodes at once.  [default: by the cores]")
     ] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    java_port: flags.BotPort = None,
     replays: Annotated[
         int, Option(min=0, metavar="N", help="Replay pages for this many lost episodes of each row.")
     ] = 10,
@@ -50,7 +53,7 @@ def evaluate(
 ) -> None:
     """Play tasks x seeds x agents x models, and report on them."""
     from gymcraft.cli.commands.evaluate_sweep import read_agent_specs, read_seeds, read_sweep_tasks, run_sweep
-    from gymcraft.cli.options.agents import read_limits, read_others
+    from gymcraft.cli.options.agents import read_bot_port, read_limits, read_others
     from gymcraft.cli.options.key_values import with_agents
     from gymcraft.runs.sweep.planning import Sweep
 
@@ -62,5 +65,13 @@ def evaluate(
         read_seeds(seeds, split),
         read_limits(goal, max_steps, max_tokens, max_seconds),
     )
-    if not run_sweep(sweep, out, workers, ray, replays, as_json):
+    is_remote = any(spec.agent == "remote" for spec in sweep.agent_specs.values())
+    unusable = {
+        "--workers": None if workers == 1 else workers,
+        "--ray": ray,
+        "--other-agent": other_agent,
+        "--other-model": other_model,
+    }
+    bot_port = read_bot_port(is_remote, java_port, unusable)
+    if not run_sweep(sweep, out, workers, ray, bot_port, replays, as_json):
         raise Exit(1)

@@ -16,7 +16,7 @@ from rich.console import Console
 from gymcraft.cli.options.agents import read_agent_spec, refuse_unused_llm_flags, with_others
 from gymcraft.cli.options.common import AgentModelFlags
 from gymcraft.cli.options.key_values import read_options
-from gymcraft.cli.terminal.output import print_error, print_json
+from gymcraft.cli.terminal.output import print_error, print_json, print_note
 from gymcraft.protocol.arguments import INT32_MAX
 from gymcraft.rules.version import RULES_VERSION
 from gymcraft.runs.agent_specs import AgentSpec, agent_label, normalize_agent_name
@@ -81,6 +81,8 @@ def read_agent_specs(
     refuse_unused_llm_flags(agents, bool(models), flags, others)
     if "human" in (*map(normalize_agent_name, agents), others and others.agent):
         raise BadInputError("a person cannot play a sweep; use `gymcraft run --agent human`")
+    if "remote" in (names := set(map(normalize_agent_name, agents))) and len(names) > 1:
+        raise BadInputError("a remote bot needs a command of its own; run the others with the same --out")
     if others and others.tier and len(tiers) > 1:
         raise BadInputError("the other agents must be the same in every row; give one --tier with them")
     specs: dict[tuple[str, str, str], AgentSpec] = {}
@@ -100,7 +102,13 @@ def _name(pair: str) -> str:
 
 
 def run_sweep(
-    sweep: Sweep, out: Path, count: int | None, ray: str | None, replays: int, as_json: bool
+    sweep: Sweep,
+    out: Path,
+    count: int | None,
+    ray: str | None,
+    bot_port: int | None,
+    replays: int,
+    as_json: bool,
 ) -> bool:
     """Returns whether every episode that was asked for has its result."""
     if ray is None and count and count > _MAX_WORKERS:
@@ -123,6 +131,10 @@ def run_sweep(
         folder.sort_files()
         local = _local_workers(count, ray)
         workers: Workers = RayWorkers(ray.strip(), count) if missing and ray is not None else local
+        if missing and bot_port is not None:
+            from gymcraft.runs.sweep.remote_worker import RemoteWorker  # loads the sandbox
+
+            workers = RemoteWorker(bot_port, print_note)
         with _reporting(folder, as_json), closing(workers), closing(local):
             _play(folder, missing, len(jobs), workers)
             _write_replay_pages(folder, sweep, replays, local)

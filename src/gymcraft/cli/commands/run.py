@@ -15,7 +15,7 @@ from gymcraft.util.errors import BadInputError
 def run(
     name: Annotated[str | None, Argument(metavar="TASK", help=flags.TASK_HELP)] = None,
     agent: Annotated[
-        str, Option(metavar="NAME", help="planner, llm, blind, random, human, or your own as MODULE:NAME.")
+        str, Option(metavar="NAME", help="planner, llm, blind, random, human, remote, or MODULE:NAME.")
     ] = "planner",
     agent_count: flags.AgentsFlag = None,
     other_agent: flags.OtherAgent = None,
@@ -38,6 +38,7 @@ def run(
     ] = None,
     connect: flags.Connect = None,
     address: flags.Address = None,
+    java_port: flags.BotPort = None,
     as_json: Annotated[bool, Option("--json", help="Print only the result, as one JSON line.")] = False,
     model: flags.ModelFlag = None,
     tier: flags.TierFlag = None,
@@ -48,6 +49,7 @@ def run(
     from gymcraft.cli.commands.run_episode import RunOptions, run_episode, run_fork
     from gymcraft.cli.options.agents import (
         read_agent_spec,
+        read_bot_port,
         read_limits,
         read_others,
         refuse_unused_llm_flags,
@@ -55,12 +57,17 @@ def run(
     )
     from gymcraft.cli.options.key_values import with_agents
 
-    run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser)
     llm = replace(llm, tier=tier)
     others, options = read_others(other_agent, other_model, llm), with_agents(options, agent_count)
     refuse_unused_llm_flags([agent], model is not None, llm, others)
     spec = with_others(read_agent_spec(agent, model, llm), others, llm)
     limits = read_limits(goal, max_steps, max_tokens, max_seconds)
+    unusable = {
+        "--trace": trace, "--from": origin, "--gif": gif, "--watch": watch, "--connect": connect,
+        "--other-agent": other_agent, "--other-model": other_model,
+    }  # fmt: skip
+    bot_port = read_bot_port(spec.agent == "remote", java_port, unusable)
+    run_options = RunOptions(trace, gif, view, connect, address, as_json, watch, port, no_browser, bot_port)
     if origin is not None:
         if seed is not None or options or llm.trials:
             raise BadInputError(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from gymcraft.agents import Agent, Game, LLMAgent, Turns
 from gymcraft.agents.human import HumanAgent
+from gymcraft.cli.commands.run_remote import run_remote
 from gymcraft.cli.options.environments import (
     check_address,
     open_env,
@@ -49,6 +50,7 @@ class RunOptions:
     watch: bool = False
     port: int | None = None
     no_browser: bool = False
+    bot_port: int | None = None  # only for the remote agent
 
     def __post_init__(self) -> None:
         check_address(self.connect, self.address)
@@ -68,7 +70,10 @@ def run_episode(
 ) -> None:
     task = find_task(name)
     setup = spec.setup(task, seed, read_options(task, pairs, limits.max_steps), limits)
-    _run(task, spec, setup, run_options, spec.play)
+    if run_options.bot_port is None:
+        _run(task, spec, setup, run_options, spec.play)
+    else:
+        run_remote(task, setup, run_options.bot_port, run_options.as_json)
 
 
 def run_fork(

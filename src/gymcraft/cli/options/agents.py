@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gymcraft.agents.text.tiers import read_tier
-from gymcraft.cli.options.common import AgentModelFlags
+from gymcraft.cli.options.common import BOT_PORT, AgentModelFlags
 from gymcraft.cli.options.key_values import read_params
 from gymcraft.providers import find_settings
 from gymcraft.providers.chat import RETRIES, TIMEOUT
@@ -21,6 +21,13 @@ from gymcraft.runs.agent_specs import (
 from gymcraft.util.errors import BadInputError
 from gymcraft.util.loading import absolute_reference
 
+_NOT_REMOTE = {
+    **dict.fromkeys(("--trace", "--from", "--gif", "--watch"), "a bot takes no steps that could be recorded"),
+    **dict.fromkeys(("--workers", "--ray"), "one bot plays one episode at a time"),
+    **dict.fromkeys(("--other-agent", "--other-model"), "the bot plays alone"),
+    "--connect": "the bot joins the embedded world",
+}
+
 
 def refuse_unused_llm_flags(
     agents: Sequence[str], has_model: bool, flags: AgentModelFlags, others: AgentSpec | None = None
@@ -28,7 +35,7 @@ def refuse_unused_llm_flags(
     names = [normalize_agent_name(each) for each in agents]
     given = [name for name, value in vars(flags).items() if value is not None and value is not False]
     players = {*names, *([others.agent] if others else [])}
-    allowed = ["task"] if "human" in names else []
+    allowed = ["task"] if "human" in names or "remote" in names else []
     if not players.isdisjoint(TEXT_AGENTS):
         allowed += ["tier", "skills"]
     stray = [name for name in given if name not in allowed]
@@ -78,6 +85,8 @@ def read_others(agent: str | None, model: str | None, flags: AgentModelFlags) ->
     if agent is None and model is None:
         return None
     spec = read_agent_spec("llm" if agent is None else agent, model, flags)
+    if spec.agent == "remote":
+        raise BadInputError("a remote bot plays alone, so it cannot be --other-agent")
     if model is not None and not spec.model:
         raise BadInputError(f"--other-model is not for the {spec.agent} agent; drop --other-agent")
     return spec
@@ -93,6 +102,17 @@ def with_others(spec: AgentSpec, others: AgentSpec | None, flags: AgentModelFlag
     ):
         raise BadInputError("--api-key would be sent to two services; put each one's key in its own variable")
     return replace(spec, others=others)
+
+
+def read_bot_port(is_remote: bool, port: int | None, unusable: dict[str, object]) -> int | None:
+    """From --java-port; None for other agents. `unusable` has the values of flags that a bot cannot use."""
+    if not is_remote:
+        if port is not None:
+            raise BadInputError("--java-port needs --agent remote")
+        return None
+    if given := [flag for flag, value in unusable.items() if value is not None and value is not False]:
+        raise BadInputError(f"{given[0]} does not work with --agent remote, since {_NOT_REMOTE[given[0]]}")
+    return BOT_PORT if port is None else port
 
 
 def read_limits(

@@ -12,6 +12,7 @@ from typer import Option
 from gymcraft.protocol.arguments import INT32_MAX
 
 ADDRESS = "localhost:50051"
+BOT_PORT = 25565
 TASK_HELP = "A name from `gymcraft tasks`, FILE.py or MODULE:NAME."
 
 SeedFlag = Annotated[
@@ -44,12 +45,16 @@ GifViewFlag = Annotated[
 ]
 Connect = Annotated[str | None, Option(metavar="UUID", help="Play this environment of a server.")]
 Address = Annotated[str | None, Option(metavar="A", help=f"That server.  [default: {ADDRESS}]")]
+BotPort = Annotated[
+    int | None,
+    Option(min=0, max=65535, metavar="P", help=f"remote: where the bot joins.  [default: {BOT_PORT}]"),
+]
 OwnTask = Annotated[
     str | None, Option("--task", metavar="SOURCE", help="FILE.py or MODULE:NAME, for a task of your own.")
 ]
 
 Prompt = Annotated[
-    str | None, Option("--task", metavar="TEXT", help="llm: the prompt, in place of the task's.")
+    str | None, Option("--task", metavar="TEXT", help="llm, remote: the prompt, in place of the task's.")
 ]
 ModelFlag = Annotated[str | None, Option(metavar="NAME", help="llm: NAME or PRESET:NAME, else $LLM_MODEL.")]
 BaseUrlFlag = Annotated[str | None, Option(metavar="URL", help="llm: else $LLM_BASE_URL.")]

@@ -80,6 +80,9 @@ class EpisodeView:
             self._screen.line(
                 f"{command:{self._command_width}}  ", (outcome, "dim" if is_done else "red"), lead=lead
             )
+        self.print_reward(step)
+
+    def print_reward(self, step: Step) -> None:
         if earned := descriptions.reward_text(step):
             lead = self._lead("", "star" if step.milestones else "dot", "yellow")
             self._screen.line((earned, "bold yellow" if step.milestones else "yellow"), lead=lead)

@@ -24,6 +24,10 @@ def print_text(text: str) -> None:
     print(escape_controls(text), flush=True)
 
 
+def print_note(text: str) -> None:
+    print(escape_controls(text), file=sys.stderr, flush=True)
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 

@@ -130,12 +130,12 @@ class SweepFolder:
 
     def add(self, key: EpisodeKey, outcome: SweepOutcome) -> None:
         first = self.path / self._trace_folder(key) / f"seed-{key.seed}.jsonl"
-        first.parent.mkdir(parents=True, exist_ok=True)
         (self.path / self.replay_page(key)).unlink(missing_ok=True)  # of an episode that is played again
+        trace = ""  # a remote bot leaves none
         for trial, data in enumerate(outcome.traces, 1):
-            last = numbered_path(first, trial)
-            write_atomically(last, data)
-        trace = last.relative_to(self.path).as_posix()
+            first.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(numbered_path(first, trial), data)
+            trace = numbered_path(first, trial).relative_to(self.path).as_posix()
         row = ResultRow(**vars(outcome.result), **key._asdict(), trace=trace, rules_version=RULES_VERSION)
         with self._results.open("ab") as file:
             file.write(_line(row))

@@ -100,6 +100,8 @@ class Sweep:
             config["params"] = spec.model.without_key(dict(spec.model.params))
         elif spec.agent not in BUILT_IN:
             config["source"] = source_digest(spec.agent)
+        elif spec.agent == "remote":
+            return config | {"prompt": spec.prompt}
         else:
             return config
         return config | {"max_tokens": self.limits.max_tokens}

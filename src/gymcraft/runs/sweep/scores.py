@@ -178,6 +178,8 @@ def comparison_warnings(folder: SweepFolder) -> list[str]:
             notes.append(
                 f"In {task}, every seed gives the same world, so a rate is of that one alone.{advice}"
             )
+    if "remote" in (agents := {key.agent for key in folder.rows}) and len(agents) > 1:
+        notes.append("The remote bot played in real time, while the world waited for the other players.")
     for model, addresses in folder.config.addresses.items():
         if len(addresses) > 1:
             notes.append(

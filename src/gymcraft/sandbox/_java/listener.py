@@ -1,6 +1,7 @@
 """Accepts game clients. One thread does all their input and output, so that none of them can stall a tick."""
 
 import asyncio
+import socket
 import threading
 import traceback
 from contextlib import suppress
@@ -8,6 +9,7 @@ from functools import partial
 
 from gymcraft.formats.java.packets import PacketError
 from gymcraft.remote.addresses import Address
+from gymcraft.rules.words import say
 from gymcraft.sandbox._java import login
 from gymcraft.sandbox._java.connection import Connection, DisconnectError
 from gymcraft.sandbox._java.server import JavaServer
@@ -24,8 +26,9 @@ _GRACE_SECONDS = 2.0  # for the last packets, at closing
 class Listener:
     """Binds its port at once, and answers from `start` on."""
 
-    def __init__(self, host: str, port: int) -> None:
-        self._socket = listen(host, port, "--java-port")
+    def __init__(self, host: str, port: int | socket.socket) -> None:
+        """In place of a port it takes a socket that listens already, and leaves that open."""
+        self._socket = listen(host, port, "--java-port") if isinstance(port, int) else port.dup()
         self.port: int = self._socket.getsockname()[1]
         self.address = str(Address(host, self.port))
         self._thread: threading.Thread | None = None
@@ -33,15 +36,18 @@ class Listener:
 
     def start(self, server: JavaServer, server_loop: Loop) -> None:
         self._server, self._server_loop = server, server_loop
-        self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
+        # Windows' default loop could not take a socket that an earlier loop has used.
+        self._loop, self._closing = asyncio.SelectorEventLoop(), asyncio.Event()
         self._thread = threading.Thread(None, self._run, "Server IO", daemon=True)
         self._thread.start()
         server.game.log(f"Starting Minecraft server on {self.address}")
 
-    def close(self) -> None:
-        if self._thread:
+    def close(self, reason: str = "") -> None:
+        """Accepts nobody from then on, and only then tells the clients the reason."""
+        if thread := self._thread:
+            self._thread, self._reason = None, reason or say("multiplayer.disconnect.server_shutdown")
             self._loop.call_soon_threadsafe(self._closing.set)
-            self._thread.join()
+            thread.join()
         self._socket.close()
 
     def _run(self) -> None:
@@ -53,7 +59,7 @@ class Listener:
         await self._closing.wait()
         server.close()
         for connection in self._connections:
-            connection.close(DisconnectError("multiplayer.disconnect.server_shutdown").reason)
+            connection.close(self._reason)
         with suppress(TimeoutError):
             async with asyncio.timeout(_GRACE_SECONDS):
                 await asyncio.gather(*(each.wait_closed() for each in self._connections))
