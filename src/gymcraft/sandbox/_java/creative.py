@@ -7,9 +7,9 @@ from gymcraft.commands.arguments import items
 from gymcraft.commands.arguments.items import ItemStack
 from gymcraft.commands.data.nbt_values import is_deeper_than
 from gymcraft.formats import snbt
-from gymcraft.formats.java.packets import Fields, PacketReader
+from gymcraft.formats.java.packets import Fields, PacketReader, encode_varint
 from gymcraft.sandbox._java.handler import Handler
-from gymcraft.sandbox._java.item_stacks import MAX_READ_BYTES, encode_item, read_stack
+from gymcraft.sandbox._java.item_stacks import MAX_READ_BYTES, encode_item, encode_stack, read_stack
 from gymcraft.util.errors import GymCraftError
 from gymcraft.world.entities.item_entities import throw_item
 from gymcraft.world.state import records as s
@@ -25,7 +25,8 @@ _DROP_TICKS, _MAX_DROP_TICKS = 20, 200  # after ten drops in a row, one a second
 class CreativeInventory(Handler):
     def __init__(self, player: "ServerPlayer") -> None:
         super().__init__(player)
-        self._removed: deque[ItemStack] = deque(maxlen=_REMEMBERED_STACKS)  # perhaps on the client's cursor
+        # The stacks that may be on the client's cursor, each after the bytes that the client has of it.
+        self._removed: deque[tuple[bytes, ItemStack]] = deque(maxlen=_REMEMBERED_STACKS)
         self._drops_end_at = 0
 
     def on_set_creative_slot(self, fields: Fields) -> None:
@@ -34,10 +35,9 @@ class CreativeInventory(Handler):
         may_set = self.player.mode == s.CREATIVE and self.body.health > 0
         stack = self._read(fields["rest"]) if may_set else None
         if slot and stack is not None:
-            removed, record = items.load(self.level, slot.stack), items.to_record(self.level, stack)
-            self.level.inventory_of(self.body).slots[slot.index] = record
-            if removed.components:
-                self._removed.appendleft(removed)
+            if slot.stack.components:
+                self._removed.appendleft((self._encode_one(slot.stack), items.load(self.level, slot.stack)))
+            self.level.inventory_of(self.body).slots[slot.index] = items.to_record(self.level, stack)
         elif slot:
             menus.resend(slot.index)
         elif number < 0 and stack:
@@ -61,11 +61,17 @@ class CreativeInventory(Handler):
 
     def _with_unsent_components(self, stack: ItemStack) -> ItemStack:
         """A client moves a stack by sending it back, without the components that were left out for it."""
-        level, slots = self.level, self.player.menus.inventory_slots
-        carried = (items.load(level, slot.stack) for slot in slots if slot.stack.item == stack.item.id)
-        sent = encode_item(level.rules, stack)
-        known = (each for each in (*self._removed, *carried) if encode_item(level.rules, each) == sent)
-        return next(known, stack).with_count(stack.count)
+        sent = encode_varint(1) + encode_item(self.level.rules, stack)
+        for looks, removed in self._removed:
+            if looks == sent:
+                return removed.with_count(stack.count)
+        for slot in self.player.menus.inventory_slots:
+            if slot.stack.components and self._encode_one(slot.stack) == sent:
+                return items.load(self.level, slot.stack).with_count(stack.count)
+        return stack
+
+    def _encode_one(self, stack: s.Stack) -> bytes:
+        return encode_stack(self.level, s.Stack(stack.item, 1, stack.damage, stack.components))
 
     def _drop(self, stack: ItemStack) -> None:
         now = self.level.header.tick
