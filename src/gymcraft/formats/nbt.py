@@ -63,7 +63,10 @@ def loads(data: bytes) -> dict[str, Any]:
 
 def read_unnamed(data: bytes, start: int) -> tuple[Any, int]:
     """A value of any type with no name, as in a network packet, and the offset of its end."""
-    return _read_value(data, start + 1, int.from_bytes(data[start : start + 1]))
+    value, end = _read_value(data, start + 1, int.from_bytes(data[start : start + 1]))
+    if end > len(data):  # a string by itself
+        raise BadInputError("the NBT is cut short")
+    return value, end
 
 
 def dumps(compound: dict[str, Any]) -> bytes:

@@ -200,6 +200,8 @@ def test_a_creative_client_sets_slots_and_loses_nothing_that_it_was_not_sent(bot
         bot.take()
         put(9, item)
         assert bot.take() == {9: ("iron_axe", 1)}
+    bot.client.send_raw(bytes([50, 0, 9, 1, 1, 1, 0, 5, 8, 0, 99]))  # a name that is cut short
+    assert bot.take() == {9: ("iron_axe", 1)}
     sword = bot.shown("iron_sword[attribute_modifiers=[],repair_cost=1]")
     put(HAND, EMPTY)
     put(10, sword)
@@ -212,7 +214,6 @@ def test_a_creative_client_sets_slots_and_loses_nothing_that_it_was_not_sent(bot
 
 
 def test_a_potion_goes_both_ways_in_the_games_own_layout(box):
-    """minecraft-data has another layout, which the test of components has read the same bytes by."""
     with RawClient(box.java_port) as client:
         assert client.join("Witch")
         box.run("gamemode creative Witch")

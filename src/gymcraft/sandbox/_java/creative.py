@@ -50,12 +50,11 @@ class CreativeInventory(Handler):
         try:
             stack = read_stack(self.level.rules, reader)
             text = snbt.dump(stack.components)
-            is_stable = snbt.dump(snbt.parse(text)) == text and not is_deeper_than(
-                stack.components, _MAX_DEPTH
-            )
+            is_stable = snbt.dump(snbt.parse(text)) == text
         except (GymCraftError, RecursionError):
             return None
-        if reader.rest() or not is_stable or stack.count > stack.item.stack_size:
+        is_too_large = stack.count > stack.item.stack_size or is_deeper_than(stack.components, _MAX_DEPTH)
+        if reader.rest() or is_too_large or not is_stable:
             return None
         return self._with_unsent_components(stack) if stack else stack
 
