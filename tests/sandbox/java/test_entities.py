@@ -130,7 +130,7 @@ def test_entities_come_and_go_with_the_view_distance(start, join):
 def test_players_see_each_other_move_sneak_and_swing_but_no_spectator(box, enter):
     actor, viewer = enter(), enter(3.5)
     actor.send("position_look", x=0.75, y=80, z=0.5, yaw=90, pitch=45, onGround=True)
-    actor.send("entity_action", entityId=actor.entity_id, actionId="start_sneaking", jumpBoost=0)
+    actor.send("entity_action", entityId=actor.entity_id, actionId=0, jumpBoost=0)
     actor.send("arm_animation", hand=1)
     play(box, actor, ticks=2)
     seen = SeenWorld(viewer).entities[actor.entity_id]
@@ -229,3 +229,34 @@ def test_others_see_a_player_die_and_come_back(box, enter, ticks):
     seen = SeenWorld(viewer).entities[victim.entity_id]
     assert (seen.position, seen.metadata["health"], seen.statuses) == ([-2.5, 80, 3.5], 20, [])
     assert viewer.entity_id in SeenWorld(victim).entities
+
+
+def test_a_raised_shield_and_sleep_show_to_the_player_and_to_others(box, enter):
+    actor, viewer = enter(), enter(3.5)
+
+    def seen(key):
+        play(box, actor, ticks=2)
+        both = SeenWorld(actor).player, SeenWorld(viewer).entities[actor.entity_id]
+        assert both[0].metadata[key] == both[1].metadata[key]
+        return both[0].metadata[key]
+
+    box.run(f"item replace entity {actor.name} weapon.offhand with shield")
+    actor.send("use_item", hand=1, sequence=0, rotation={"x": 0, "y": 0})
+    assert seen("living_entity_flags") == 3
+    box.run("setblock 0 80 1 red_bed[facing=south,part=foot]")
+    box.run("setblock 0 80 2 red_bed[facing=south,part=head]")
+    head = {"x": 0, "y": 80, "z": 2}
+    actor.send("block_dig", status=5, location=head, face=0, sequence=0)
+    assert seen("living_entity_flags") == 0
+    cursor = {"cursorX": 0.5, "cursorY": 0.5, "cursorZ": 0.5}
+    actor.send("block_place", hand=0, location=head, direction=1, insideBlock=False, sequence=0, **cursor)
+    assert (seen("sleeping_pos"), seen("pose")) == (head, 2)
+    assert SeenWorld(viewer).entities[actor.entity_id].position == [0.5, 80.6875, 2.5]
+    teleports = len(actor.received("position"))
+    actor.send("entity_action", entityId=actor.entity_id, actionId=2, jumpBoost=0)
+    assert (seen("sleeping_pos"), seen("pose")) == (None, 0)
+    assert (
+        actor.last("animation") == viewer.last("animation") == {"entityId": actor.entity_id, "animation": 2}
+    )
+    assert len(actor.received("position")) == teleports + 1
+    assert SeenWorld(viewer).entities[actor.entity_id].position == [0.5, 80, 0.5]
