@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import os
+import socket
 import subprocess
 from contextlib import ExitStack
 from itertools import takewhile
@@ -135,6 +136,22 @@ def test_assist_serves_the_chat(box, model):
             url = json.loads(program.stdout.readline())["url"]
             assert "<title>" in httpx.get(url, follow_redirects=True, trust_env=False).text
             Chatter(box, "Steve").says("@ai run give @s diamond 64", then="Gave 64")
+        finally:
+            program.terminate()
+
+
+@pytest.mark.parametrize("command", [["assist"], ["sandbox", "sandbox"]], ids=["assist", "sandbox"])
+def test_the_ready_line_says_where_game_clients_join(gymcraft, model, home, command):
+    with Sandbox(home / "sandbox", port=0, size=32, realtime=False) as box:
+        assert box.java_address is None
+        assert "already running" in refusal(gymcraft("assist --java-port 0"))
+        assert "own sandbox" in refusal(gymcraft("assist --java-port 0 --server", str(box.folder)))
+    flags = ["--port", "0", "--java-port", "0", "--json"]
+    with subprocess.Popen([*PROGRAM, *command, *flags], stdout=subprocess.PIPE, cwd=home) as program:
+        try:
+            host, port = json.loads(program.stdout.readline())["java"].split(":")
+            assert host == "127.0.0.1"
+            socket.create_connection((host, int(port))).close()
         finally:
             program.terminate()
 

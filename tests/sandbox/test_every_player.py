@@ -253,6 +253,16 @@ def test_players_hurt_each_other_only_with_pvp(start, tmp_path, setting, health)
     assert alex.hit() and data(box, "Steve")["Health"] == health
 
 
+def test_teammates_without_friendly_fire_cannot_hit_each_other(box):
+    alex = box.join("Alex")
+    run(box, "tp Alex 0.5 64 -1.5 0 0", "team add red", "team join red @a")
+    assert "projectiles" in box.run("team modify red friendlyFire false").reply
+    assert alex.hit() and not box.run("damage Steve 1 generic by Alex").ok
+    assert data(box, "Steve")["Health"] == 20
+    run(box, "team leave Alex")
+    assert alex.hit() and data(box, "Steve")["Health"] == 19
+
+
 def test_a_mistyped_pvp_is_refused(start, tmp_path):
     (tmp_path / "server.properties").write_text("pvp=flase", "utf-8")
     with pytest.raises(BadInputError, match=r"pvp.*flase"):

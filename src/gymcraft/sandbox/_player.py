@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
+from gymcraft.commands import Console
 from gymcraft.commands.data.entity_data import turn
 from gymcraft.sandbox._controls import Controls
 from gymcraft.sandbox._game_modes import keeping_item_in_creative
@@ -55,7 +56,7 @@ class Player:
 
     def hit(self) -> bool:
         """Left-clicks. Returns whether a mob or player was under the crosshair and in reach."""
-        return self._click(_hit)
+        return self._click(lambda _, body: _hit(self._server.console, body))
 
     def use(self, block: tuple[int, int, int] | None = None) -> bool:
         """Right-clicks on a block, or else on the mob under the crosshair or on nothing. Whether it worked.
@@ -122,9 +123,10 @@ class FirstPersonView:
         return controller.snapshot(player)
 
 
-def _hit(level: Level, player: s.Entity) -> bool:
+def _hit(console: Console, player: s.Entity) -> bool:
+    level = console.level
     aim = crosshair_target(level, player)
-    if aim.mob != s.NONE:
+    if aim.mob != s.NONE and not console.spares(player, level.entities[aim.mob]):
         left_click(level.world, player, aim)
     return aim.mob != s.NONE
 

@@ -168,7 +168,9 @@ class PlayerController:
     def _hit(self, player: s.Entity, is_click: bool) -> None:
         """A held button goes on digging, but each attack needs a new click."""
         aim = aim_of(self._level, player)
-        if not is_click:
+        if not is_click or (
+            aim.mob != s.NONE and self._console.spares(player, self._level.entities[aim.mob])
+        ):
             aim.mob = s.NONE
         if self._dig_pause:
             aim.state = AIR

@@ -154,8 +154,10 @@ def _part(rules: Rules, key: str, value: Any) -> EntityTest | None:
         case "nbt":
             nbt = _nbt(value)
             return lambda source, e: matches(nbt, entity_data(source.console, e))
-        case "team" | "vehicle" | "passenger":
-            return lambda *_: False  # nobody has a team, and nothing rides
+        case "team":
+            return lambda source, e: (team := source.console.team_of(e)) is not None and team["name"] == value
+        case "vehicle" | "passenger":
+            return lambda *_: False  # nothing rides
         case "slots":
             ranges = [_slots_test(rules, name, each) for name, each in typed(value, dict).items()]
             return lambda source, e: all(test(source, e) for test in ranges)

@@ -5,6 +5,7 @@ import struct
 from typing import NamedTuple
 
 from gymcraft.commands import Console
+from gymcraft.commands.errors import CommandError
 from gymcraft.commands.parser.tree import DISPATCHER, ArgumentReader
 from gymcraft.commands.teams import all_teams
 from gymcraft.formats.commands.dispatcher import CommandNode
@@ -99,7 +100,10 @@ def completions(console: Console, command: str, permission_level: int) -> list[s
     if len(command) > _MAX_COMPLETED:
         return []
     reader = ArgumentReader(command.removesuffix(word), console, permission_level=permission_level)
-    node = DISPATCHER.last_node(reader)
+    try:
+        node = DISPATCHER.last_node(reader)
+    except (CommandError, RecursionError):  # an argument that is unsupported, or nested too deeply
+        return []
     if reader.peek() or node.unsupported:
         return []
     children = _children(_target(node) or node, permission_level)
