@@ -9,8 +9,8 @@ from unittest import mock
 
 from gymcraft.commands.blocks import templates
 from gymcraft.commands.blocks.boxes import BlockBox
-from gymcraft.commands.console import FailureMessage
 from gymcraft.commands.data.block_data import block_data, set_block_data
+from gymcraft.commands.errors import FailureMessage
 from gymcraft.commands.parser.source import CommandSourceStack
 from gymcraft.formats import snbt, structure
 from gymcraft.formats.block_volume import BlockVolume

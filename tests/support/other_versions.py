@@ -54,8 +54,11 @@ class Native:
         """The messages."""
         parse = self.console.parse
 
+        def adapted(*given, **options):
+            return self.blocks.adapt(parse(*given, **options))
+
         def job():
-            with mock.patch.object(self.console, "parse", lambda *given: self.blocks.adapt(parse(*given))):
+            with mock.patch.object(self.console, "parse", adapted):
                 outcome = self.console.run(command)
             self.box._server.process_events()
             return outcome

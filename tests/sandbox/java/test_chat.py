@@ -200,7 +200,7 @@ def test_completions(join, operator):
 
     assert complete(operator, "/game") == (1, ["gamemode", "gamerule"])
     assert complete(operator, "/execute as @a run tp ste") == (22, ["Steve"])
-    assert complete(operator, '/execute if predicate {condition:"table_bonus"} r')[1] == []
+    assert complete(operator, "/clear @s *[trim~{}] 1")[1] == []
     assert complete(operator, "/nothing g")[1] == complete(join(), "/game")[1] == []
 
 

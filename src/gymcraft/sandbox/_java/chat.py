@@ -34,7 +34,6 @@ class Chat(Handler):
         super().__init__(player)
         self._sent_level = -1
         self._spam_ends = 0  # the tick by which the lines so far are forgiven
-        self._listed_players: set[str] = set()  # who was online when the client was last sent the changes
 
     @property
     def permission_level(self) -> int:
@@ -46,7 +45,6 @@ class Chat(Handler):
 
     def send_changes(self) -> None:
         self._send_permission_level()
-        self._listed_players = set(self.server.game.player_list.screens)
 
     def on_chat_message(self, fields: Fields) -> None:
         if java_length(text := fields["message"]) > MAX_CHAT:
@@ -135,8 +133,6 @@ class Chat(Handler):
                 target=target,
             )
             return
-        if message.sender not in self._listed_players:  # the real client refuses chat from an unknown player
-            self.server.send_changes()
         self.send(
             "player_chat",
             senderUuid=offline_uuid(message.sender),
