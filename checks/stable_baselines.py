@@ -26,6 +26,7 @@ IDS = [name for name in gymnasium.registry if name.startswith("gymcraft/")]
     "ignore:It seems that your observation space (blocks|blueprint) is an image",
     "ignore:The minimal resolution for an image",
     "ignore:Your observation entities has an unconventional shape",
+    "ignore:.*The environment gymcraft/Build-v0 is out of date",  # from Gymnasium, since there is a v1
 )
 @pytest.mark.parametrize("options", [{}, {"actions": "discrete", "pixels": True}], ids=["full", "pixels"])
 @pytest.mark.parametrize("env_id", IDS)

@@ -51,8 +51,12 @@ def decode(state: State, data: bytes) -> tuple[str, Fields]:
 
 @functools.cache
 def _incoming() -> dict[tuple[str, int], tuple[str, Kind]]:
-    rows = ((*key.split("."), *row) for key, row in _table().items())
-    return {(state, number): (name, layout) for state, to, name, number, layout in rows if to == "toServer"}
+    packets = {}
+    for key, (packet_id, layout) in _table().items():
+        state, direction, name = key.split(".")
+        if direction == "toServer":
+            packets[state, packet_id] = name, layout
+    return packets
 
 
 @functools.cache
