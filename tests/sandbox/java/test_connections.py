@@ -101,6 +101,14 @@ def test_a_broken_or_oversized_packet_ends_the_connection_with_its_cause(server,
     assert reason in client.reason
 
 
+def test_a_client_that_quits_is_not_kicked(server):
+    with RawClient(server.java_port) as client:
+        assert client.join("Quitter")
+        client.socket.shutdown(socket.SHUT_WR)
+        client.wait_for(None)
+    assert client.reason is None and logged(server, "Quitter lost connection: Disconnected")
+
+
 def test_before_the_login_only_small_packets_are_taken(server):
     with RawClient(server.java_port) as client:
         client.shake_hands()

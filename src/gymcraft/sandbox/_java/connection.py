@@ -116,13 +116,11 @@ class Connection:
         self._loop.call_later(KEEP_ALIVE_SECONDS, self._send_keep_alive)
 
     def close(self, reason: str) -> None:
-        """Tells the client why, in a state that has a packet for that."""
+        """Tells the client why, unless it has hung up itself."""
         if self.is_closed:
             return
-        if self.state == "login":
-            self.write("disconnect", reason=json.dumps(component(reason)))
-        elif self.state in ("configuration", "play"):
-            self.write("kick_disconnect" if self.state == "play" else "disconnect", reason=component(reason))
+        if not self._reader.at_eof():
+            self._write_reason(reason)
         self.is_closed, self.reason = True, self.reason or reason
         self._writer.close()
         self._reader.feed_eof()  # a client that does not read would keep the transport open
@@ -145,6 +143,12 @@ class Connection:
             self.abort()
         else:
             transport.write(data)
+
+    def _write_reason(self, reason: str) -> None:
+        if self.state == "login":
+            self.write("disconnect", reason=json.dumps(component(reason)))
+        elif self.state in ("configuration", "play"):
+            self.write("kick_disconnect" if self.state == "play" else "disconnect", reason=component(reason))
 
     def _send_keep_alive(self) -> None:
         if self._keep_alive:
