@@ -19,7 +19,7 @@ class _TaskHost(Host):
 
     def show(self, player: str, kind: str, text: str) -> None:
         if kind == "chat":
-            self._level.side.add_chat(self._level.header.tick, "", text)
+            self._level.side.add_chat(self._level.header.tick, "", str(text))
 
 
 def run_commands(task_state: TaskState, commands: Sequence[str], seed: int) -> None:

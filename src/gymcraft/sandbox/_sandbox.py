@@ -151,7 +151,8 @@ class Sandbox:
         resources.callback(rcon.close)
         self.address, self.port, self.password = rcon.address, rcon.port, properties.password
         listener = None if java_port is None else resources.enter_context(closing(Listener(host, java_port)))
-        self.java_address, self.java_port = (listener.address, listener.port) if listener else (None, None)
+        self.java_address: str | None = listener.address if listener else None
+        self.java_port: int | None = listener.port if listener else None
         properties.save(host, rcon.port, self.java_port)
         make_folders(self.folder / "config")
         log = self._log = ServerLog(self.folder / "logs")

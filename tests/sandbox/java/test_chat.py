@@ -216,6 +216,7 @@ def test_tellraw_titles_and_sounds_keep_their_details(box, join):
         f"tellraw {client.name} {json.dumps(message)}",
         f'tellraw {client.name} "{"长" * 30_000}"',
         'title @a title {"text":"T","bold":true}',
+        'title @a subtitle {"text":"plain"}',
         "title @a times 1 2s 3",
         "title @a reset",
         f"execute at {client.name} run playsound block.bell.use block @a ~ ~ ~ 2 0.5",
@@ -225,6 +226,7 @@ def test_tellraw_titles_and_sounds_keep_their_details(box, join):
     assert (styled["color"], styled["clickEvent"], styled["extra"]) == ("gold", click, [{"text": "b"}])
     assert texts([styled["hoverEvent"]["contents"], long]) == ["Steve", "长" * 30_000]
     assert client.last("set_title_text")["text"] == {"text": "T", "bold": 1}
+    assert client.last("set_title_subtitle")["text"] == "plain"
     assert client.last("set_title_time") == {"fadeIn": 1, "stay": 40, "fadeOut": 3}
     sound = client.last("sound_effect")
     assert client.last("clear_titles")["reset"] and (sound["volume"], sound["pitch"]) == (2, 0.5)

@@ -82,7 +82,8 @@ class Chat(Handler):
         elif isinstance(text, ClearedTitle):
             self.send("clear_titles", reset=text.resets_times)
         elif kind in _TITLE_PACKETS:
-            self.send(_TITLE_PACKETS[kind], text=component(text))
+            title = component(text)  # the game sends plain text as a string, and mineflayer expects that
+            self.send(_TITLE_PACKETS[kind], text=title["text"] if title.keys() == {"text"} else title)
         elif kind == "times":
             fade_in, stay, fade_out = map(int, text.split())
             self.send("set_title_time", fadeIn=fade_in, stay=stay, fadeOut=fade_out)
