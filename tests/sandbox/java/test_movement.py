@@ -76,6 +76,31 @@ def test_a_move_through_a_wall_into_a_block_or_too_far_is_pulled_back(server, al
     assert alex.accept_teleport() == START == position_of(server, "Alex")
 
 
+def go_to(server, alex, x, z):
+    server.run(f"tp Alex {x} 80 {z}")
+    server.step()
+    alex.accept_teleport()
+
+
+def test_a_corner_may_be_passed_along_either_axis_first(server, alex):
+    go_to(server, alex, 3.1, 4.3)
+    alex.move(3.35, 80, 4.0)
+    assert position_of(server, "Alex") == (3.35, 80, 4.0)
+
+
+def test_a_bot_that_rounds_itself_into_a_wall_can_jump_on_it_but_cannot_pass_through(server, alex):
+    server.run("fill -2 80 7 -2 80 9 stone")
+    go_to(server, alex, -2.3, 8.5)
+    for x, y in [(-2.0, 80.42), (-1.8, 80.75)]:
+        alex.move(x, y, 8.5, on_ground=False)
+        assert position_of(server, "Alex") == (-2.3, y, 8.5)
+    alex.move(-1.6, 81.001, 8.5, on_ground=False)
+    assert position_of(server, "Alex") == (-1.6, 81.001, 8.5)
+    go_to(server, alex, -2.3, 8.5)
+    alex.send("position", x=-0.7, y=80, z=8.5, onGround=True)
+    assert alex.accept_teleport() == (-2.3, 80, 8.5)
+
+
 def test_a_spectator_passes_through_blocks(server, alex):
     server.run("gamemode spectator Alex")
     alex.move(2.5, 80, 0.5)

@@ -9,7 +9,7 @@ from gymcraft.sandbox._flight import set_flying
 from gymcraft.sandbox._java.connection import DisconnectError
 from gymcraft.sandbox._java.handler import Handler
 from gymcraft.util.geometry import Point
-from gymcraft.world.physics.client_movement import accept_move, is_possible_move
+from gymcraft.world.physics.client_movement import accept_move, is_possible_move, possible_movement
 from gymcraft.world.state import records as s
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ _RESEND_TICKS = 20  # of a teleport that has not been confirmed
 _MAX_FLOATING_TICKS = 80
 _SLOWEST_FALL = -0.03125
 _MAX_COORDINATES = 3e7, 2e7, 3e7
+_PIXEL, _ROUNDING_ERROR = 1 / 16, 1e-9  # in blocks
 _VELOCITY_UNIT, _MAX_SPEED = 8000, 3.9
 _START_SNEAKING, _STOP_SNEAKING, _LEAVE_BED, _START_SPRINTING, _STOP_SPRINTING = range(5)
 _FLYING = 2  # a bit of `abilities`
@@ -111,12 +112,32 @@ class Movement(Handler):
         moves = self._moves_this_tick if self._moves_this_tick <= _MAX_COUNTED_MOVES else 1
         if math.dist(self._tick_start, target) ** 2 > _MAX_STEP_SQUARED * moves:
             self._pull_back("too quickly")
-        elif not is_possible_move(self.level.world, self.body, *target):
-            self._pull_back("wrongly")
+        elif is_possible_move(self.level.world, self.body, *target):
+            self._accept(target, on_ground)
+        elif self._overlaps_by_rounding() and math.dist(stop := self._stop_before(target), target) < 1:
+            self._accept(stop, on_ground)
         else:
-            rise = target[1] - self.body.y
-            accept_move(self.level.world, self.body, *target, on_ground)
-            self._is_floating = rise >= _SLOWEST_FALL and not self._may_fly() and self._has_only_air_around()
+            self._pull_back("wrongly")
+
+    def _accept(self, target: Point, on_ground: bool) -> None:
+        rise = target[1] - self.body.y
+        accept_move(self.level.world, self.body, *target, on_ground)
+        self._is_floating = rise >= _SLOWEST_FALL and not self._may_fly() and self._has_only_air_around()
+
+    def _overlaps_by_rounding(self) -> bool:
+        """Since 2.3 - 0.3 is less than 2, mineflayer takes itself to be in a wall there, and walks on.
+
+        To pull it back would leave it stuck in mid-jump. So the body waits at the wall until it can follow.
+        """
+        sides = ((sign * at + self.body.width / 2) for at in (self.body.x, self.body.z) for sign in (1, -1))
+        return any(0 < side % _PIXEL < _ROUNDING_ERROR for side in sides)
+
+    def _stop_before(self, target: Point) -> Point:
+        start = self._position()
+        wanted = (to - at for at, to in zip(start, target, strict=True))
+        steps = possible_movement(self.level.world, self.body, *wanted)
+        x, y, z = (at + step * (abs(step) > _ROUNDING_ERROR) for at, step in zip(start, steps, strict=True))
+        return x, y, z
 
     def _pull_back(self, how: str) -> None:
         self.server.game.log(f"{self.player.name} moved {how}!", "WARN")

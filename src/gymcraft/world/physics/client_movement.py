@@ -40,12 +40,29 @@ def _enters_a_block(w: World, e: Entity, x: float, y: float, z: float) -> bool:
     return False
 
 
+@kernel
+def _collide_x_first(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
+    x, y = e.x, e.y
+    moved_x, moved_y, _ = collide(w, e, dx, dy, 0.0)
+    e.x, e.y = x + moved_x, y + moved_y
+    _, rise, moved_z = collide(w, e, 0.0, dy - moved_y, dz)
+    e.x, e.y = x, y
+    return moved_x, moved_y + rise, moved_z
+
+
+@entry_on_demand
+def possible_movement(w: World, e: Entity, dx: float, dy: float, dz: float) -> tuple[float, float, float]:
+    """The game moves along the longer axis first, and mineflayer along x. At a corner, either will do."""
+    own, other = collide(w, e, dx, dy, dz), _collide_x_first(w, e, dx, dy, dz)
+    return own if abs(own[0]) + abs(own[2]) >= abs(other[0]) + abs(other[2]) else other
+
+
 @entry_on_demand
 def is_possible_move(w: World, e: Entity, x: float, y: float, z: float) -> bool:
     mode = w.header.players[e.player - 1].mode
     if mode == SPECTATOR:
         return True
-    dx, _, dz = collide(w, e, x - e.x, y - e.y, z - e.z)
+    dx, _, dz = possible_movement(w, e, x - e.x, y - e.y, z - e.z)
     off_x, off_z = x - e.x - dx, z - e.z - dz
     is_wrong = off_x * off_x + off_z * off_z > _TOLERANCE * _TOLERANCE and mode != CREATIVE
     if is_wrong and is_free(w, bounding_box(e, e.x, e.y, e.z)):
