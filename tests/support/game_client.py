@@ -38,7 +38,6 @@ class CheckedClient:
         self.kick_reason = None  # a text component
         self.is_connected = True
         self.strict = StrictClient(knows_core_pack)
-        self.checks_join = False
         self._program = program
         self._id, self._events = program.new_client()
         self._pings, self._pong = itertools.count(_FIRST_PING), None
@@ -134,8 +133,6 @@ class CheckedClient:
         if name == "ping_response" and fields["id"] >= _FIRST_PING:
             self._pong = fields["id"]
             self.strict.check_settled()
-            if self.checks_join:
-                self.strict.check_joined()
             return
         (self.packets if state == "play" else self.setup_packets).append(Packet(name, fields))
         self._confirmable += name in ("position", "chunk_batch_finished")
@@ -164,10 +161,8 @@ class GameClient(CheckedClient):
         confirm_teleports=True,
         confirm_chunks=True,
         knows_core_pack=False,
-        check_join=False,
     ):
         super().__init__(_program(), name, knows_core_pack)
-        self.checks_join = check_join
         self._program.send(
             "join",
             id=self._id,

@@ -1,4 +1,4 @@
-"""Unchanged mineflayer uses a chest, fights, eats, respawns and meets another bot. The server's state judges."""
+"""Unchanged mineflayer uses a chest, fights, eats, respawns and meets another bot."""
 
 import math
 

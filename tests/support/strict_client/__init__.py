@@ -65,9 +65,6 @@ class StrictClient:
         with self._checking("in the end"):
             require(self._bundled is None, "a bundle is left open")
             self._entities.check_settled()
-
-    def check_joined(self):
-        """Call when settled. It looks once at each login and respawn."""
         if self._is_loading:
             self._is_loading = False
             with self._checking("on joining or respawning"):
