@@ -7,7 +7,6 @@ SCENE = (
     "gamerule doMobSpawning false",
     "kill @e[type=!player]",
     "fill -8 79 -8 8 79 8 bedrock",
-    "fill -8 80 -8 8 85 8 air",
     "fill 5 80 0 5 82 0 oak_log",
     "fill -5 80 -1 -5 82 2 stone",
     "setblock -5 80 -2 iron_ore",

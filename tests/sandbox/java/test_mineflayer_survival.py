@@ -50,10 +50,12 @@ def test_a_bot_kills_a_zombie_with_a_sword(box, bot):
 
 
 def test_a_hungry_bot_eats(box, bot):
-    run(box, f"give {bot.name} cooked_beef 2", f"effect give {bot.name} hunger 100 255")
-    bot.wait_until("bot.food < 18")
-    run(box, f"effect clear {bot.name}")
+    run(box, f"give {bot.name} cooked_beef 2", f"damage {bot.name} 15", "gamerule naturalRegeneration true")
+    box.step(400)  # healing makes hungry
+    run(box, "gamerule naturalRegeneration false")
     hungry = data(box, bot.name)["foodLevel"]
+    assert hungry < 18
+    bot.wait_until(f"bot.food == {hungry}")
     bot.do("eat", item="cooked_beef")
     assert data(box, bot.name)["foodLevel"] == min(20, hungry + 8)
     assert inventory(box, bot.name) == {0: ("cooked_beef", 1)}

@@ -20,16 +20,15 @@ def box(tmp_path_factory):
         yield sandbox
 
 
+def state_of(name, properties):
+    return vanilla().state_of(name, {key: str(value).lower() for key, value in properties.items()})
+
+
 def wrong_cells(box, bot):
     """Compares names and properties, so that it does not rely on our numbers for the states."""
     level = box._server.level
     seen = bot.do("readBlocks", corner=level.corner, size=level.size)
-    states = [
-        vanilla().state_of(
-            each["name"], {key: str(value).lower() for key, value in each["properties"].items()}
-        )
-        for each in seen["states"]
-    ]
+    states = [state_of(**each) for each in seen["states"]]
     assert len(states) > 30
     blocks = np.array(states)[np.frombuffer(seen["indexes"], np.uint16)].reshape(level.size)
     return (np.argwhere(blocks != level.blocks) + level.corner).tolist()
@@ -41,11 +40,8 @@ def test_its_decoded_chunks_equal_our_blocks_and_follow_changes(box):
     many = [f"{name}[facing={side}]" for name in blocks if name.endswith("_stairs") for side in sides]
     many += [f"{name}[type=top]" for name in blocks if name.endswith("_slab")]
     assert len(many) > 256  # too many for a section's palette
-    run(
-        box,
-        *(f"setblock {at % 16 - 32} 83 {at // 16 % 16 - 32} {state}" for at, state in enumerate(many[:256])),
-    )
-    run(box, *(f"setblock {at - 32} 85 -32 {state}" for at, state in enumerate(many[256:272])))
+    for at, state in enumerate(many):
+        run(box, f"setblock {at % 16 - 32} {83 + at // 256 * 2} {at // 16 % 16 - 32} {state}")
     with Bot(box.java_port, "Reader", view_distance=4) as bot:
         assert wrong_cells(box, bot) == []
         run(box, "fill -30 20 -30 -10 40 -10 glass", "fill 15 10 15 16 11 16 gold_block")
@@ -66,8 +62,8 @@ def test_its_physics_is_never_pulled_back(box):
         return theirs
 
     with Bot(box.java_port, "Walker", view_distance=4) as bot:
-        walk(-8, 2)
-        assert bot.do("run", towards=(-14, 18), keys=["forward", "jump"], ticks=100)["inWater"] > 20
+        walk(-8, 12)
+        assert bot.do("run", towards=(-14, 22), keys=["forward", "jump"], ticks=60)["inWater"] > 20
         shore = walk(-8, 4)
         assert walk(18, 6)[1] >= shore[1] + 6
         assert bot.do("run", towards=(2, -8), keys=["forward", "sprint", "jump"], ticks=60)["inAir"] > 30

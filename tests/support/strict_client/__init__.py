@@ -33,7 +33,7 @@ class StrictClient:
         self._parts = self, registries, self._chunks, self._entities, Windows(registries), Scoreboard()
         self._has_logged_in = self._is_loading = False
         self._awaited = set()  # the packets that must still come, after a login or a respawn
-        self._position = None
+        self._position = 0, 0, 0
         self._highest_sequence = 0
         self._bundled = None  # how many packets the open bundle has
 
