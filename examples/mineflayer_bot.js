@@ -20,7 +20,7 @@ bot.once("spawn", async () => {
   while (!bot.inventory.items().some(isLog)) {
     await bot.waitForTicks(10);
     const drop = bot.nearestEntity((entity) => entity.name === "item" && isLog(entity.getDroppedItem()));
-    if (drop) await bot.pathfinder.goto(new goals.GoalNear(...drop.position.toArray(), 1));
+    if (drop) await bot.pathfinder.goto(new goals.GoalXZ(drop.position.x, drop.position.z));
   }
 
   const planks = bot.registry.itemsByName[bot.inventory.items().find(isLog).name.replace("log", "planks")];

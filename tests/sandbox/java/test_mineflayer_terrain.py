@@ -71,6 +71,7 @@ def test_its_physics_is_never_pulled_back(box):
         x, _, z = walk(4, -22)
         assert (math.floor(x), math.floor(z)) == (4, -22)
 
+        assert "minecraft:sprinting" in str(bot.received("entity_update_attributes"))
         assert len(bot.received("position")) == 1, (box.folder / "logs/latest.log").read_text("utf-8")
 
 

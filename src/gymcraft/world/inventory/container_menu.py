@@ -84,7 +84,9 @@ class ContainerMenu:
             next_fuel = self._level.tables.items[furnace.slots[s.FUEL].item].fuel_ticks // speed
             self._burn_duration = max(furnace.burn_ticks, next_fuel)
         self._burn_ticks = furnace.burn_ticks
-        return [furnace.burn_ticks, self._burn_duration, furnace.cook_ticks, COOK_TICKS // speed]
+        # As in a new furnace of the game, the time comes with the input. mineflayer misses it at the opening.
+        cook_time = COOK_TICKS // speed if furnace.slots[s.INPUT].item else 0
+        return [furnace.burn_ticks, self._burn_duration, furnace.cook_ticks, cook_time]
 
     def memory(self) -> bytes:
         """Bytes that change whenever the slots, the data or the selected slot do, and are cheaper to get."""
