@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.assisting import Chatter, assistant_on, by_request, calling, count, running, until
 from support.chat_server import chat_server
-from support.lan_world import LanWorld, single_player_sandbox
+from support.lan_world import LanWorld, single_player_sandbox, write_operators
 
 from gymcraft.assistant.in_game.listener import Listener
 from gymcraft.formats.save import Save
@@ -83,6 +83,10 @@ def world_for(server, folder):
     if server == "sandbox":
         with Sandbox(folder, port=0, seed=1, size=128, realtime=False) as box:
             yield box
+    elif server == "java":
+        write_operators(folder, "Steve", "GymCraft")
+        with Sandbox(folder, port=0, java_port=0, seed=1, size=128, realtime=False) as box:
+            yield box
     else:
         with single_player_sandbox(folder, size=128) as box, LanWorld(box, server):
             yield box
@@ -90,14 +94,14 @@ def world_for(server, folder):
 
 @pytest.mark.parametrize(
     ("server", "language"),
-    [("sandbox", "en"), ("sandbox", "zh"), ("1.20.1", "zh"), ("1.21.1", "en"), ("26.1", "en")],
+    [("sandbox", "en"), ("sandbox", "zh"), ("1.20.1", "zh"), ("1.21.1", "en"), ("26.1", "en"), ("java", "en")],
 )
 def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, server, language):
     diamonds, village, looking, pack = REQUESTS[language]
     with (
         world_for(server, tmp_path / "game") as box,
         model_for(REQUESTS[language]) as model,
-        assistant_on(box, model, game__toast=False) as assistant,
+        assistant_on(box, model, lan=box.java_address or "", game__toast=False) as assistant,
         Listener(assistant),
     ):
         steve = Chatter(box, "Steve", confirms=server == "sandbox")

@@ -49,15 +49,14 @@ def by_request(answers):
 
 
 @contextmanager
-def assistant_on(box, model, address="", **settings):
+def assistant_on(box, model, address="", lan="", **settings):
     """`model` is a `chat_server`, `address` another for RCON, and a setting like `chat__max_rounds`."""
     file = SettingsFile()
     file.change({name.replace("__", "."): value for name, value in settings.items()})
     flags = ModelFlags(f"{model.service or 'vllm'}:small", model.url, KEY)
     kept = data_folder(box.folder, "")
-    game = connect(
-        GameFolder(box.folder), address, data_folder=kept, world_data=partial(world_data_folder, kept)
-    )
+    world_data = partial(world_data_folder, kept)
+    game = connect(GameFolder(box.folder), address, data_folder=kept, lan=lan, world_data=world_data)
     with Assistant(game, kept, file, flags, render_volume) as assistant:
         yield assistant
 

@@ -1,6 +1,7 @@
 """Structure files: the `.nbt` that a structure block saves. Their entities are left out."""
 
 import gzip
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from gymcraft.util.errors import BadInputError
 from gymcraft.util.geometry import Cell
 
 _RENAMED_KEYS = 5023  # the data version of 26.3
+# A block without data is made by filling its numbers into this one's bytes, which is several times faster.
+_BLOCK, _BLOCK_LAYOUT = nbt.encode({"pos": [0, 0, 0], "state": 0}), struct.Struct(">11s3i8six")
 
 
 def read(path: Path) -> BlockVolume:
@@ -49,12 +52,15 @@ def _to_volume(root: dict[str, Any]) -> BlockVolume:
 
 def dumps(volume: BlockVolume, data_version: int = DATA_VERSION) -> bytes:
     """Gzipped, as the game wants it. The game upgrades the blocks from `data_version`."""
-    blocks = []
-    for y, z, x in np.argwhere(volume.cells.transpose(1, 2, 0) != VOID).tolist():  # floors come first
-        block: dict[str, Any] = {"pos": [x, y, z], "state": int(volume.cells[x, y, z])}
+    floors = volume.cells.transpose(1, 2, 0)  # which come first
+    places, states = np.argwhere(floors != VOID).tolist(), floors[floors != VOID].tolist()
+    blocks: list[object] = []
+    for (y, z, x), state in zip(places, states, strict=True):
         if (x, y, z) in volume.block_entities:
-            block["nbt"] = volume.block_entities[x, y, z]
-        blocks.append(block)
+            blocks.append({"pos": [x, y, z], "state": state, "nbt": volume.block_entities[x, y, z]})
+        else:
+            data = _BLOCK_LAYOUT.pack(_BLOCK.data[:11], x, y, z, _BLOCK.data[23:31], state)
+            blocks.append(nbt.Encoded(_BLOCK.tag, data))
     palette = [_entry(state, data_version) for state in volume.palette]
     root = {"size": list(volume.size), "palette": palette, "blocks": blocks, "entities": []}
     return gzip.compress(nbt.dumps({**root, "DataVersion": data_version}), 6, mtime=0)
