@@ -94,7 +94,14 @@ def world_for(server, folder):
 
 @pytest.mark.parametrize(
     ("server", "language"),
-    [("sandbox", "en"), ("sandbox", "zh"), ("1.20.1", "zh"), ("1.21.1", "en"), ("26.1", "en"), ("java", "en")],
+    [
+        ("sandbox", "en"),
+        ("sandbox", "zh"),
+        ("1.20.1", "zh"),
+        ("1.21.1", "en"),
+        ("26.1", "en"),
+        ("java", "en"),
+    ],
 )
 def test_they_happen_and_undo_restores_the_blocks_and_files(tmp_path, server, language):
     diamonds, village, looking, pack = REQUESTS[language]

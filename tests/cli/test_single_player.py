@@ -11,9 +11,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 from support.assisting import Chatter, count, until
-from support.lan_world import LanWorld, single_player_sandbox
+from support.lan_world import LanWorld, single_player_sandbox, write_operators
 
 from gymcraft.remote.lan.discovery import LanLog, find_running_game
+from gymcraft.sandbox import Sandbox
 from gymcraft.util.errors import BadInputError
 
 TOKEN = "eyJhbGciOiJIUzI1NiJ9.secret-token"
@@ -77,6 +78,20 @@ def test_an_address_alone_runs_commands_and_undoes_them_on_another_port(gymcraft
         world.start()
         assert "Restored 1" in gymcraft(f"tool --lan {world.address} undo")[1]
     assert box.run("execute if block 1 70 1 air").ok
+
+
+def test_an_address_alone_does_the_same_on_the_sandboxs_game_port(gymcraft, tmp_path):
+    folder, options = (
+        tmp_path / "server",
+        {"port": 0, "java_port": 0, "seed": 1, "size": 32, "realtime": False},
+    )
+    write_operators(folder, "GymCraft")
+    with Sandbox(folder, **options) as box:
+        commands = '{"commands": ["setblock 1 80 1 stone"]}'
+        assert gymcraft(f"tool --lan {box.java_address} execute_commands", commands)[0] == 0
+    with Sandbox(folder, **options) as box:
+        assert "Restored 1" in gymcraft(f"tool --lan {box.java_address} undo")[1]
+        assert box.run("execute if block 1 80 1 air").ok
 
 
 @pytest.mark.parametrize(

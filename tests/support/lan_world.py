@@ -9,10 +9,10 @@ from unittest import mock
 
 from gymcraft.commands.blocks import templates
 from gymcraft.commands.blocks.boxes import BlockBox
-from gymcraft.commands.data.block_data import block_data, set_block_data
+from gymcraft.commands.blocks.command_blocks import record_run
 from gymcraft.commands.errors import FailureMessage
 from gymcraft.commands.parser.source import CommandSourceStack
-from gymcraft.formats import snbt, structure
+from gymcraft.formats import structure
 from gymcraft.formats.block_volume import BlockVolume
 from gymcraft.remote.sandbox_facts import offline_uuid
 from gymcraft.sandbox import Sandbox
@@ -198,14 +198,7 @@ class LanWorld(StandIn):
     def _hook_into(self, box):
         server = box._server
         players, console = server.player_list, server.console
-        show, chat, join, leave, run, tick = (
-            players.show,
-            players.chat,
-            players.join,
-            players.leave,
-            console.run,
-            server.tick,
-        )
+        show, chat, join, leave, run = players.show, players.chat, players.join, players.leave, console.run
 
         def shown(name, kind, text):
             show(name, kind, text)
@@ -238,16 +231,8 @@ class LanWorld(StandIn):
             self._outcome = run(command, self._source())
             return self._outcome
 
-        def ticked():
-            """The game moves a player only when their client says so."""
-            guests = [players.online(each.name) for each in self.playing() if each.name in players.screens]
-            heights = [each.y for each in guests]
-            tick()
-            for each, y in zip(guests, heights, strict=True):
-                each.y, each.vy = y, 0.0
-
         players.show, players.chat, players.join, players.leave = shown, chatted, joined, left
-        console.run, server.tick = ran, ticked
+        console.run = ran
         self._console, self._players = console, players
 
     def _log(self, text, *arguments, **options):
@@ -378,6 +363,7 @@ class LanWorld(StandIn):
             lambda: self._players.join(guest.name) or self._players.online(guest.name)
         )
         self._console.set_mode(player, "survival")
+        self._console.level.player_of(player).has_client = True
         guest.is_playing = True
         self.send_status()
         guest.write(
@@ -466,11 +452,8 @@ class LanWorld(StandIn):
             self.received.append(command)
             position = tuple(each + 0.5 for each in cell)
             output = self._perform(command, lambda: CommandSourceStack(self._console, "@", position), 2)
-            data = {"LastExecution": snbt.Long(1)}
-            if output:
-                data["LastOutput"] = json.dumps({"text": "[12:00:00] ", "extra": output[-1:]})
-            level = self._console.level
-            self.box._loop.call(lambda: set_block_data(level, cell, (block_data(level, cell) or {}) | data))
+            last = output[-1] if output else None
+            self.box._loop.call(lambda: record_run(self._console.level, cell, 0, last))
 
     def _on_update_structure_block(self, guest, location, action, mode, name, flags, **fields):
         cell = location["x"], location["y"], location["z"]
