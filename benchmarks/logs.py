@@ -60,7 +60,7 @@ def seconds(root: Path, arguments: dict[str, str], wanted: str) -> float:
     """Of the processor."""
     job = Job(connect(GameFolder(root)), Settings(), root, Asker("terminal"), print, print)
     start = time.process_time()
-    text, ok = call_tool(job, "read_log", arguments)
+    text, ok, _ = call_tool(job, "read_log", arguments)
     assert ok and wanted in text, text
     return time.process_time() - start
 

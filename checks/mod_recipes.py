@@ -132,7 +132,7 @@ def measure(folder, show):
 
 
 def answer_for(job, recipe):
-    text, _ = call_tool(job, "get_recipe", {"item": f"recipe id {recipe}"})
+    text = call_tool(job, "get_recipe", {"item": f"recipe id {recipe}"}).text
     own = f"recipe id {recipe.removeprefix('minecraft:')}"
     return "\n".join(each for each in re.split(r"\n(?! )", text) if each.endswith(own))
 

@@ -30,7 +30,7 @@ EXTRAS = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project
 
 # These need PyTorch, Ray or downloaded models, so long checks run them.
 NEEDS_MORE = re.compile("stable_baselines3|--ray|piper-tts|from trl |trl_grpo|inspect eval|llama-server")
-UNTIL_CTRL_C = re.compile(r"gymcraft (serve|sandbox|assist)|--watch")
+UNTIL_CTRL_C = re.compile(r"gymcraft (serve|sandbox|assist)|--watch|--agent remote")
 
 
 def blocks_of(page):
@@ -66,8 +66,9 @@ def run(words):
 
 def start_and_stop(words):
     """It is ready once it has named its address."""
+    port = "--java-port" if "remote" in words else "--port"
     with subprocess.Popen(
-        [*PROGRAM, *words[1:], "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        [*PROGRAM, *words[1:], port, "0"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
         is_ready = any(re.search(rb"127\.0\.0\.1:\d+", line) for line in process.stdout)
         process.kill()
@@ -102,6 +103,7 @@ def things_named_in(text, model):
         yield swaps | {
             r"--(seeds|split) \S+": "--seeds 0-0 --workers 1",
             r"--base-url \S+": "",
+            r"--java-port \d+": "--java-port 0",
             "--model ": f"--base-url {model.url} --model ",
         }
 
