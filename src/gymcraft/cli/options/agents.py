@@ -1,7 +1,7 @@
 """Turns flags into agent specs and episode limits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gymcraft.agents.text.tiers import read_tier
@@ -104,7 +104,7 @@ def with_others(spec: AgentSpec, others: AgentSpec | None, flags: AgentModelFlag
     return replace(spec, others=others)
 
 
-def read_bot_port(is_remote: bool, port: int | None, unusable: dict[str, object]) -> int | None:
+def read_bot_port(is_remote: bool, port: int | None, unusable: Mapping[str, object]) -> int | None:
     """From --java-port; None for other agents. `unusable` has the values of flags that a bot cannot use."""
     if not is_remote:
         if port is not None:
