@@ -5,9 +5,16 @@ const { createBot } = require("mineflayer");
 const { goals, pathfinder } = require("mineflayer-pathfinder");
 
 const port = Number(process.argv[2] ?? 25565);
-const bot = createBot({ host: "127.0.0.1", port, username: "Woodcutter", auth: "offline", version: "1.21.1" });
+const bot = createBot({
+  host: "127.0.0.1",
+  port,
+  username: "Woodcutter",
+  auth: "offline",
+  version: "1.21.1",
+});
 bot.loadPlugin(pathfinder);
 bot.on("kicked", (reason) => console.error("Kicked:", JSON.stringify(reason)));
+bot.on("end", () => process.exit());
 
 const isLog = (thing) => /^[a-z]+_log$/.test(thing.name);
 

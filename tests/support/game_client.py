@@ -54,6 +54,9 @@ class CheckedClient:
             self._wait(lambda: self._pong == ping or not self.is_connected, "an answer to a ping")
             if self._confirmable == before:  # or else the confirmations may still be on their way
                 break
+        if self.is_connected:
+            self.strict.check_settled()
+            self._fail_on_findings()
         return self
 
     def received(self, name):
@@ -132,7 +135,6 @@ class CheckedClient:
     def _receive(self, state, name, fields):
         if name == "ping_response" and fields["id"] >= _FIRST_PING:
             self._pong = fields["id"]
-            self.strict.check_settled()
             return
         (self.packets if state == "play" else self.setup_packets).append(Packet(name, fields))
         self._confirmable += name in ("position", "chunk_batch_finished")

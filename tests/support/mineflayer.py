@@ -33,6 +33,7 @@ class Bot(CheckedClient):
         super().__init__(_program(), name)
         self._results = []
         self._call("join", port=port, name=name, viewDistance=view_distance)
+        self.sync()
 
     def do(self, skill, /, **arguments):
         """Runs a function of tests/peer/programs/mineflayer_skills.js, and returns its result."""

@@ -14,7 +14,9 @@ function correctLayouts() {
   potion[1] = potion[1].filter((field) => field.name !== "customName");
   const recipe = typeOf(protocol.play.toClient.types.packet_declare_recipes, "recipes")[1].type;
   const mapper = typeOf(recipe, "type")[1];
-  mapper.mappings = { ...Object.values(mapper.mappings).filter((name) => !name.endsWith("banneraddpattern")) };
+  mapper.mappings = {
+    ...Object.values(mapper.mappings).filter((name) => !name.endsWith("banneraddpattern")),
+  };
 }
 
 function confirmCorePack(client) {

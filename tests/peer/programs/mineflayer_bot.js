@@ -13,7 +13,14 @@ const evaluate = (id, expression) =>
 
 serve({
   async join({ id, port, name, viewDistance }) {
-    const bot = createBot({ host: "127.0.0.1", port, username: name, auth: "offline", version: "1.21.1", viewDistance });
+    const bot = createBot({
+      host: "127.0.0.1",
+      port,
+      username: name,
+      auth: "offline",
+      version: "1.21.1",
+      viewDistance,
+    });
     bots.set(id, bot);
     tap(id, bot._client);
     bot.loadPlugin(pathfinder);
@@ -23,7 +30,8 @@ serve({
   },
   do: async ({ id, skill, arguments: values }) => answer(id, await skills[skill](bots.get(id), values)),
   evaluate: async ({ id, expression }) => answer(id, await evaluate(id, expression)),
-  waitUntil: async ({ id, expression }) => answer(id, await skills.until(() => evaluate(id, expression), expression)),
+  waitUntil: async ({ id, expression }) =>
+    answer(id, await skills.until(() => evaluate(id, expression), expression)),
   send: ({ id, name, fields }) =>
     bots.get(id)._client.write(name, name === "ping_request" ? { id: BigInt(fields.id) } : fields),
   leave({ id }) {

@@ -38,10 +38,17 @@ const hold = (bot, { item }) => bot.equip(itemId(bot, item), "hand");
 
 // Digs the nearest `count` such blocks, then walks to the drops until it has as many more of `item`.
 async function mine(bot, { block, count = 1, item = block }) {
-  const wanted = countOf(bot, item) + count;
-  for (let dug = 0; dug < count; dug++) await bot.dig(await approach(bot, block), true);
+  const isDrop = (entity) => entity.name === "item" && entity.getDroppedItem()?.name === item;
+  const drops = () => Object.values(bot.entities).filter(isDrop);
+  const total = () => drops().reduce((sum, drop) => sum + drop.getDroppedItem().count, countOf(bot, item));
+  const before = countOf(bot, item);
+  const wanted = before + count;
+  for (let dug = 1; dug <= count; dug++) {
+    await bot.dig(await approach(bot, block), true);
+    await until(() => total() >= before + dug, `the drop of ${block}`); // mineflayer awaits no answer to a dig
+  }
   await until(async () => {
-    const drop = bot.nearestEntity((each) => each.name === "item" && each.getDroppedItem()?.name === item);
+    const drop = bot.nearestEntity(isDrop);
     if (drop) await pursue(bot, new goals.GoalXZ(drop.position.x, drop.position.z));
     return countOf(bot, item) >= wanted;
   }, `${wanted} of ${item}`);

@@ -21,7 +21,8 @@ function plain(value, key) {
   if (typeof value !== "object") return value;
   if (Buffer.isBuffer(value)) return { $bytes: value.toString("base64") };
   if (key === "skyLight" || key === "blockLight") return value.map((each) => plain(Buffer.from(each)));
-  if (Array.isArray(value)) return value.constructor === Array ? value.map((each) => plain(each)) : long(value);
+  if (Array.isArray(value))
+    return value.constructor === Array ? value.map((each) => plain(each)) : long(value);
   return isNbt(value) ? plainNbt(value) : mapValues(value, plain);
 }
 

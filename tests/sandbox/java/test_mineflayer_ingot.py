@@ -8,7 +8,7 @@ SCENE = (
     "kill @e[type=!player]",
     "fill -8 79 -8 8 79 8 bedrock",
     "fill 5 80 0 5 82 0 oak_log",
-    "fill -5 80 -1 -5 82 2 stone",
+    "fill -7 80 -1 -5 80 2 stone",
     "setblock -5 80 -2 iron_ore",
 )
 

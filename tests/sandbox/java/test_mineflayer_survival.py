@@ -20,6 +20,7 @@ def box(tmp_path_factory):
 @pytest.fixture
 def bot(box, request):
     """In the middle of a glass room, under a name of this test's own."""
+    box.run("kill @e[type=!player]")
     with Bot(box.java_port, request.node.name[-16:]) as bot:
         yield enter_room(box, bot)
 
@@ -46,7 +47,7 @@ def test_a_bot_kills_a_zombie_with_a_sword(box, bot):
     bot.do("fight", mob="zombie")
     assert not holds(box, "entity @e[type=zombie]")
     assert holds(box, f"score {bot.name} kills matches 1")
-    assert data(box, bot.name)["SelectedItem"]["components"]["minecraft:damage"] >= 4
+    assert data(box, bot.name)["SelectedItem"]["components"]["minecraft:damage"] >= 3  # even critical hits
 
 
 def test_a_hungry_bot_eats(box, bot):

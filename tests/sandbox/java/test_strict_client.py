@@ -112,6 +112,16 @@ def text(component):
     return then("system_chat", content=component, isActionBar=False)
 
 
+def hover(action, **fields):
+    return text({"text": "", "hoverEvent": {"action": action, **fields}})
+
+
+def trade(cost, result):
+    return menu(
+        MERCHANT, "trade_list", trades=[{"inputItem1": cost, "inputItem2": None, "outputItem": result}]
+    )
+
+
 def item(stack):
     return then("set_slot", windowId=0, slot=9, item=stack)
 
@@ -351,7 +361,11 @@ FAULTS = [
     ("objective kills is unknown", then("scoreboard_score", scoreName="kills")),
     ("display slot 19 does not", then("scoreboard_display_objective", position=19)),
     ("boss bar is unknown", then("boss_bar", action=2, entityUUID=UNKNOWN_UUID)),
+    ("scoreboard_objective: the objective", then("scoreboard_objective", name="kills", action=1)),
+    ("display_objective: the objective", then("scoreboard_display_objective", position=1, name="kills")),
     # The rest
+    ("equipment: arrow is no living", about("arrow", "entity_equipment")),
+    ("trim_pattern 18 does not", component("trim", {"material": {}, "pattern": {"patternId": 18}})),
     ("no packet has this id", then(200)),
     ("left open", BUNDLE),
     ("too many packets", both(both(BUNDLE, lambda old: old + [("play", "ping", {})] * 4097), BUNDLE)),
@@ -363,6 +377,38 @@ FAULTS = [
     ("world_particles: the block state", then("world_particles", particle={"type": "block", "data": -1})),
     ("particle's item is empty", then("world_particles", particle={"type": "item", "data": EMPTY})),
 ]
+BAD_STACK, BAD_TEXT = STONE | {"itemId": 2000}, {"text": "", "color": "pink"}
+_FAULTS_BY_FINDING = {
+    "the item 2000 does not": [
+        changed("window_items", lambda fields: fields.update(carriedItem=BAD_STACK)),
+        trade(BAD_STACK, STONE),
+        trade(STONE, BAD_STACK),
+        then("declare_recipes", recipes=[{"name": "a", "type": "", "data": {"result": BAD_STACK}}]),
+        then("world_particles", particle={"type": "item", "data": BAD_STACK}),
+        metadata("item", 8, "item_stack", BAD_STACK),
+        about("zombie", "entity_equipment", equipments=[{"slot": 0, "item": BAD_STACK}]),
+        component("container", {"contents": [EMPTY, BAD_STACK]}),
+    ],
+    "pink is no color": [
+        text([{"": "a"}, BAD_TEXT]),
+        text({"translate": "a", "with": [BAD_TEXT]}),
+        hover("show_text", contents=BAD_TEXT),
+        hover("show_text", value=BAD_TEXT),
+        hover("show_entity", contents={"type": "pig", "id": "", "name": BAD_TEXT}),
+        then("tab_complete", matches=[{"tooltip": BAD_TEXT}]),
+        listed(lambda row: row.update(displayName=BAD_TEXT)),
+        entry("enchantment", description=BAD_TEXT),
+        component("lore", [BAD_TEXT]),
+    ],
+    "'A' is no identifier": [
+        changed("login", lambda fields: fields["worldState"].update(name="A")),
+        then("sound_effect", sound={"data": {"soundName": "A"}}),
+        tree(node(2, parser="brigadier:bool", suggestionType="A")),
+        registry("chat_type", lambda entries: entries[0].update(key="A")),
+        tag("block", "A", []),
+    ],
+}
+NESTED_FAULTS = [(finding, fault) for finding, faults in _FAULTS_BY_FINDING.items() for fault in faults]
 
 
 @pytest.mark.parametrize(
@@ -379,7 +425,9 @@ def test_right_packets_give_no_finding(recording, change):
     assert findings_in(change(recording)) == ""
 
 
-@pytest.mark.parametrize(("finding", "fault"), FAULTS, ids=[finding for finding, _ in FAULTS])
+@pytest.mark.parametrize(
+    ("finding", "fault"), FAULTS + NESTED_FAULTS, ids=[finding for finding, _ in FAULTS + NESTED_FAULTS]
+)
 def test_a_fault_is_found(recording, finding, fault):
     assert finding in findings_in(fault(recording))
 
