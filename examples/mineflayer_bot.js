@@ -19,6 +19,7 @@ bot.on("end", () => process.exit());
 const isLog = (thing) => /^[a-z]+_log$/.test(thing.name);
 
 bot.once("spawn", async () => {
+  bot.pathfinder.tickTimeout = 5000; // or on a busy machine, `goto` can return before it has found a path
   await bot.waitForChunksToLoad();
   const { position } = bot.findBlock({ matching: isLog, maxDistance: 32 });
   await bot.pathfinder.goto(new goals.GoalLookAtBlock(position, bot.world));

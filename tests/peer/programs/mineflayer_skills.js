@@ -20,7 +20,8 @@ async function pursue(bot, goal) {
   const movements = new Movements(bot);
   Object.assign(movements, { canDig: false, allow1by1towers: false, scafoldingBlocks: [] });
   bot.pathfinder.setMovements(movements);
-  bot.pathfinder.thinkTimeout = PATIENCE_MS;
+  // On a busy machine, a search that is cut short can give an empty path, which `goto` takes for arrival.
+  bot.pathfinder.thinkTimeout = bot.pathfinder.tickTimeout = PATIENCE_MS;
   await bot.pathfinder.goto(goal);
 }
 

@@ -20,6 +20,7 @@ def test_a_bot_goes_from_empty_hands_to_an_iron_ingot(start):
         run(box, "tp Alex 0.5 80 0.5")
         bot.wait_until("bot.entity.position.y == 80 && bot.entity.onGround")
         assert inventory(box, "Alex") == {}
+        bot.clear()
 
         bot.do("mine", block="oak_log", count=3)
         bot.do("craft", item="oak_planks", times=3)
@@ -43,4 +44,4 @@ def test_a_bot_goes_from_empty_hands_to_an_iron_ingot(start):
         assert holds(box, "block -2 80 -4 crafting_table")
         assert holds(box, "block -1 80 -4 furnace")
         assert holds(box, "block -5 80 -2 air")
-        assert len(bot.received("position")) == 2, "it was pulled back"
+        assert not bot.received("position"), "it was pulled back"

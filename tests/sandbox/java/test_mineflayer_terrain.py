@@ -53,26 +53,24 @@ def test_its_decoded_chunks_equal_our_blocks_and_follow_changes(box):
 def test_its_physics_is_never_pulled_back(box):
     def walk(x, z):
         bot.do("walk", x=x, z=z)
-        return stop()
-
-    def stop():
         bot.wait_until("bot.entity.onGround && !bot.entity.velocity.x && !bot.entity.velocity.z")
         theirs = bot.evaluate("bot.entity.position.toArray()")
         assert math.dist(data(box, bot.sync().name)["Pos"], theirs) < 1e-6
+        assert (math.floor(theirs[0]), math.floor(theirs[2])) == (x, z)
         return theirs
 
     with Bot(box.java_port, "Walker", view_distance=4) as bot:
+        bot.clear()
         walk(-8, 12)
         assert bot.do("run", towards=(-14, 22), keys=["forward", "jump"], ticks=60)["inWater"] > 20
         shore = walk(-8, 4)
         assert walk(18, 6)[1] >= shore[1] + 6
         assert bot.do("run", towards=(2, -8), keys=["forward", "sprint", "jump"], ticks=60)["inAir"] > 30
         bot.do("run", towards=(4, -30), keys=["forward", "sneak"], ticks=10)
-        x, _, z = walk(4, -22)
-        assert (math.floor(x), math.floor(z)) == (4, -22)
+        walk(4, -22)
 
         assert "minecraft:sprinting" in str(bot.received("entity_update_attributes"))
-        assert len(bot.received("position")) == 1, (box.folder / "logs/latest.log").read_text("utf-8")
+        assert not bot.received("position"), (box.folder / "logs/latest.log").read_text("utf-8")
 
 
 def test_the_example_makes_planks(box):
