@@ -6,6 +6,8 @@ import pytest
 from support.mineflayer import Bot
 from support.sandbox_queries import data, holds, inventory, run, stacks
 
+from gymcraft.formats.java import server_packets
+from gymcraft.formats.java.stream import PacketStream
 from gymcraft.sandbox import Sandbox
 
 
@@ -100,3 +102,15 @@ def test_two_bots_see_each_other(box, bot):
         bot.wait_until("bot.heard")
         assert bot.evaluate("bot.heard") == ["Other", "hello"]
     bot.wait_until("!bot.players.Other && !bot.nearestEntity((each) => each.username == 'Other')")
+
+
+def test_the_warning_of_a_partial_packet_would_fail_these_tests(box):
+    bot, stream = Bot(box.java_port, "Misled"), PacketStream()
+    stream.compression_threshold = server_packets.COMPRESSION_THRESHOLD
+    data = server_packets.encode("play", "held_item_slot", {"slot": 0})
+    connection = box._server.java.players[bot.name].connection
+    box._loop.call(lambda: connection.send(stream.pack(data + b"\0")))
+    with pytest.raises(pytest.fail.Exception, match="1 bytes too many"):
+        bot.sync()
+    with pytest.raises(AssertionError, match="partial packet"):
+        bot.leave()
