@@ -209,6 +209,11 @@ def test_a_failure_cancels_done():
     assert model.do("/wait 1", "/done") and model.info["reason"] == "agent_stopped"
 
 
+def test_many_blocks_that_drop_an_item_do_not_hide_its_recipe():
+    result = Model().do("/recipe stick")
+    assert "craft 4 stick from 2 #planks" in result and "dig oak_leaves" in result
+
+
 def test_a_recipe_takes_no_time():
     model = Model()
     before = model.info["ticks"]

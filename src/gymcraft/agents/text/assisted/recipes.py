@@ -17,8 +17,13 @@ def recipe(body: Body, item: str) -> Skill[str]:
     yield from ()
     members = body.recipes.members(item)
     name = next((each for each in members if ":oak_" in each or ":white_" in each), members[0])
-    ways = list(dict.fromkeys(_ways(body.recipes, name)))[:_MAX_WAYS]
-    return ", or ".join(ways) or f"no recipe makes {short(name)}, and no solid block or mob drops it"
+    ways = list(dict.fromkeys(_ways(body.recipes, name)))
+    digs = [way for way in ways if way.startswith("dig ")]
+    while len(ways) > _MAX_WAYS and len(digs) > 1:  # or ten kinds of leaves would crowd out a stick's recipe
+        ways.remove(digs.pop())
+    return (
+        ", or ".join(ways[:_MAX_WAYS]) or f"no recipe makes {short(name)}, and no solid block or mob drops it"
+    )
 
 
 def _ways(index: RecipeIndex, item: str) -> Iterator[str]:
