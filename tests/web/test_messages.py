@@ -9,7 +9,10 @@ from support.assisting import running, until
 from support.browser import open_window, say
 from support.chat_server import in_turn
 
+from gymcraft.assistant.conversations.conversation import lock_of
 from gymcraft.assistant.models import ModelFlags
+from gymcraft.assistant.translations import for_page
+from gymcraft.util.errors import GymCraftError
 
 GATEWAY = b"<!DOCTYPE html><html><head><title>Bad Gateway</title></head><body><hr>nginx</body></html>"
 NOT_FOR_THE_PAGE = re.compile(r"LLM_|--[a-z]|<html|<hr|\^\[|action=|the owner")
@@ -73,3 +76,17 @@ def test_refusals_are_worded_for_the_page_and_the_model_keeps_its_own(site, page
     site.assistant.file.path.write_text('[game]\nprefix = "/a b"\n', "utf-8")
     site.window.refresh()
     both_read(pages, ".trouble:visible", "a mistake at game.prefix", "设置文件的 game.prefix 有误")
+
+
+def test_files_that_are_busy_or_cannot_be_saved_are_told_of_in_both_languages(site, pages):
+    english, chinese = pages
+    expect(chinese.locator("#tokens")).to_contain_text("上下文")
+    with lock_of(site.window.conversation.path):
+        say(english, "hello")
+        expect(english.get_by_text("busy with another request")).to_be_visible()
+        expect(chinese.get_by_text("正在处理另一个请求")).to_be_visible()
+
+    (site.assistant.folder / "page.json").mkdir()
+    with pytest.raises(GymCraftError) as raised:
+        site.window.choose("Steve")
+    assert for_page(raised.value)["zh"].startswith("无法保存")

@@ -9,10 +9,11 @@ import re
 import tomllib
 from collections.abc import Iterable
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
-from gymcraft.assistant.conversations.conversation import Tokens
 from gymcraft.assistant.conversations.entries import Ended
+from gymcraft.assistant.conversations.tokens import Tokens
 from gymcraft.assistant.settings import Settings
 from gymcraft.providers import ProviderError
 from gymcraft.providers.settings import ModelSettingsError
@@ -26,6 +27,7 @@ from gymcraft.remote.errors import (
     UnreachableError,
     WrongPasswordError,
 )
+from gymcraft.util.errors import GymCraftError
 from gymcraft.util.text import percent
 
 LANGUAGES = ("en", "zh")
@@ -125,6 +127,10 @@ def describe_error(error: Exception, language: str) -> Phrase:
     problem = with_page(str(error), for_page(_TERMINAL_ADVICE.sub("", str(error))))
     name = next((name for kind, name in _ERRORS.items() if isinstance(error, kind)), None)
     return phrase(name, language, problem=problem) if name else problem
+
+
+def cannot_save(path: Path, error: OSError) -> GymCraftError:
+    return GymCraftError(phrase("cannot_save", "en", path=path, reason=error.strerror))
 
 
 def retry_for_page(error: ProviderError) -> Translations:

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from gymcraft.assistant.translations import cannot_save
 from gymcraft.util.errors import GymCraftError, check_version
 from gymcraft.util.files import write_atomically
 from gymcraft.util.text import read_text
@@ -27,4 +28,4 @@ def save_player(folder: Path, player: str) -> None:
     try:
         write_atomically(folder / _FILE, json.dumps({"format": FORMAT, "player": player}).encode())
     except OSError as error:
-        raise GymCraftError(f"cannot save {folder / _FILE}: {error.strerror}") from None
+        raise cannot_save(folder / _FILE, error) from None

@@ -4,7 +4,6 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -18,32 +17,12 @@ from gymcraft.assistant.conversations.entries import (
     Trimmed,
 )
 from gymcraft.assistant.conversations.file_format import line_of, lines_of, read_entries
+from gymcraft.assistant.conversations.tokens import Tokens, tokens_after
+from gymcraft.assistant.translations import cannot_save, phrase
 from gymcraft.util.errors import GymCraftError
 from gymcraft.util.files import write_atomically
 
 INTERRUPTED = "The assistant was interrupted. This call may have run in part or in whole."
-
-
-class Tokens(NamedTuple):
-    counted: int = 0  # prompt and completion, by the service
-    context: int | None = 0  # of the last request, with its reply; None if it was not counted
-    cached: int = 0
-    cacheable: int = 0  # prompt tokens of the requests for which the provider reported cache hits
-    estimated: int = 0  # of stopped and broken answers
-    uncounted_replies: int = 0
-
-    @property
-    def total(self) -> int | None:
-        """None if the service gives no counts."""
-        return None if self.uncounted_replies and not self.counted else self.counted + self.estimated
-
-    @property
-    def is_estimate(self) -> bool:
-        return self.total is not None and bool(self.estimated or self.uncounted_replies)
-
-    @property
-    def hit_rate(self) -> float | None:
-        return self.cached / self.cacheable if self.cacheable else None
 
 
 class Conversation:
@@ -126,7 +105,7 @@ class Conversation:
         self.entries.append(entry)
         if isinstance(entry, Trimmed):
             self.start = entry.start
-        self.tokens = _tokens_after(entry, self.tokens)
+        self.tokens = tokens_after(entry, self.tokens)
 
 
 @contextlib.contextmanager
@@ -136,24 +115,6 @@ def lock_of(path: Path) -> Iterator[None]:
         with FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False):
             yield
     except Timeout:
-        raise GymCraftError("this conversation is busy with another request; wait, or start anew") from None
+        raise GymCraftError(phrase("conversation_busy", "en")) from None
     except OSError as error:
-        raise GymCraftError(f"cannot save the conversation {path}: {error.strerror}") from None
-
-
-def _tokens_after(entry: ConversationEntry, tokens: Tokens) -> Tokens:
-    if isinstance(entry, Replied) and (usage := entry.usage):
-        used = usage.prompt + usage.completion
-        tokens = tokens._replace(counted=tokens.counted + used, context=used)
-        if usage.cached is not None:
-            return tokens._replace(
-                cached=tokens.cached + usage.cached, cacheable=tokens.cacheable + usage.prompt
-            )
-    elif isinstance(entry, Ended):
-        is_unknown = entry.uncounted_replies or (entry.estimated_tokens and not tokens.context)
-        return tokens._replace(
-            context=None if is_unknown else tokens.context,
-            estimated=tokens.estimated + entry.estimated_tokens,
-            uncounted_replies=tokens.uncounted_replies + entry.uncounted_replies,
-        )
-    return tokens
+        raise cannot_save(path, error) from None

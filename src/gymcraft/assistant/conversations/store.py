@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from gymcraft.assistant.conversations.conversation import Conversation, lock_of
 from gymcraft.assistant.conversations.file_format import lines_of, read_requests
-from gymcraft.assistant.translations import phrase
-from gymcraft.util.errors import BadInputError, GymCraftError, check_version
+from gymcraft.assistant.translations import cannot_save, phrase
+from gymcraft.util.errors import BadInputError, check_version
 from gymcraft.util.files import make_folders, write_atomically
 from gymcraft.util.text import read_text
 
@@ -45,7 +45,10 @@ class ConversationStore:
         paths = self._paths()
         if not paths or paths[0].stat().st_size:
             paths.insert(0, self._folder / f"{max((int(path.stem) for path in paths), default=0) + 1}.jsonl")
-            paths[0].touch(0o600)
+            try:
+                paths[0].touch(0o600)
+            except OSError as error:
+                raise cannot_save(paths[0], error) from None
         return self._switch_to(paths[0])
 
     def reopen(self, number: str) -> Conversation:
@@ -105,4 +108,4 @@ class ConversationStore:
         try:
             write_atomically(self._order_file, json.dumps({"format": FORMAT, "order": order}).encode())
         except OSError as error:
-            raise GymCraftError(f"cannot save {self._order_file}: {error.strerror}") from None
+            raise cannot_save(self._order_file, error) from None

@@ -136,7 +136,7 @@ def _not_loaded(job: Job, plan: PackChanges, method: LoadMethod) -> str:
     if method.outage:
         raise GymCraftError(f"{head} But it is not loaded or checked until the next start: {method.outage}")
     save = f"It is in the save {plan.pack.path.parents[1].name}, and the server cannot be reached from here"
-    return f"{head} {save}, so it is not loaded or checked: tell the player to run /reload."
+    return f"{head} {save}, so it is not loaded or checked until /reload is run in the game."
 
 
 def _remarks(job: Job, plan: PackChanges) -> list[str]:

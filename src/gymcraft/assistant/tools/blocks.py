@@ -160,9 +160,7 @@ def _scan_nearest(
     scan = scans.scan_live(probe, box, centre, wanted)
     if scan.cells == box.volume:
         return scan, []
-    advice = (
-        "ask for a smaller radius" if probe.folder else "a full scan needs the server's folder (--server DIR)"
-    )
+    advice = "ask for a smaller radius" if probe.folder else "a full scan needs the server's folder"
     return scan, [f"Only the nearest {scan.cells} cells were tested: {problem}; {advice}"]
 
 

@@ -154,7 +154,9 @@ def _open_index(job: Job) -> _Index:
         runs = f"the server runs {dialect.version}" if dialect else "the server's version is unknown"
         notes.append(f"Note: no game jar was found, so vanilla's part is that of {built_in.VERSION}; {runs}.")
     if not folder:
-        notes.append("Note: mods and data packs need the server's folder (--server DIR).")
+        notes.append(
+            "Note: mods and data packs need the server's folder, which GymCraft was started without."
+        )
     elif scripts := sources.script_mods(folder):
         notes.append(f"Note: {' and '.join(scripts)} scripts may have changed, added or removed recipes.")
     return _Index(catalog, dialect, notes + _skipped(catalog))
