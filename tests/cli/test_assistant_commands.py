@@ -12,6 +12,9 @@ from itertools import takewhile
 import httpx
 import pytest
 from mcp import Client, StdioServerParameters
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
 from support.assisting import Chatter, count, obliging
 from support.chat_server import KEY, chat_server, dead_address, in_turn
 from support.terminal import PROGRAM, refusal
@@ -65,6 +68,14 @@ def test_ask_with_no_text_is_a_chat(on, box, model, monkeypatch):
     code, out, _ = on("ask")
     assert code == 0 and "Echo: 你好" in out and "缓存命中率" in out and "never" not in out
     assert box.run("execute if block 1 70 1 air").ok and len(model.requests[-1]["messages"]) == 2
+
+
+def test_a_key_typed_into_the_chat_stays_out_of_the_history_file(on, model, home, monkeypatch):
+    monkeypatch.setattr("gymcraft.cli.terminal.keyboard.is_interactive", lambda: True)
+    with create_pipe_input() as keyboard, create_app_session(keyboard, DummyOutput()):
+        keyboard.send_text(f"my key is {KEY}\rexit\r")
+        on("ask")
+    assert "+my key is [key]\n" in (home / "request-history.txt").read_text("utf-8")
 
 
 def test_a_reply_cannot_steer_the_terminal_and_a_failure_is_one_line(on, model):

@@ -36,7 +36,7 @@ class TerminalChat:
     def run_loop(self) -> int:
         if is_interactive():
             self._print_note(phrase("terminal_help", self._language))
-        read = line_reader("request-history.txt")
+        read = line_reader("request-history.txt", redact=self._assistant.without_keys)
         while True:
             try:
                 text = read("> ").strip()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,20 @@ from gymcraft.cli.terminal.output import is_interactive
 from gymcraft.protocol.actions import ACTIONS
 from gymcraft.protocol.arguments import CommandSpec, IdListArgument
 from gymcraft.rules import vanilla
+from gymcraft.util.errors import GymCraftError
 from gymcraft.util.home import home_folder
 
 _MAX_LINE = 50_000
 
 
-def line_reader(history: str, completer: Completer | None = None) -> Callable[[str], str]:
-    """`history` names the file in the home folder that earlier lines are kept in."""
+def line_reader(
+    history: str, completer: Completer | None = None, redact: Callable[[str], str] = str
+) -> Callable[[str], str]:
+    """`history` names the file in the home folder that earlier lines are kept in, as `redact` gives them."""
     if not is_interactive():
         return _read_plainly
     session: PromptSession[str] = PromptSession(
-        history=_history(home_folder() / history), completer=completer, complete_while_typing=False
+        history=_history(home_folder() / history, redact), completer=completer, complete_while_typing=False
     )
     pasted: list[str] = []
 
@@ -45,13 +49,23 @@ def _read_plainly(prompt: str) -> str:
     return line.removeprefix("\ufeff")
 
 
-def _history(path: Path) -> History:
+def _history(path: Path, redact: Callable[[str], str]) -> History:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.open("ab").close()
     except OSError:  # history is optional
         return InMemoryHistory()
-    return FileHistory(path)
+    return _RedactedHistory(path, redact)
+
+
+class _RedactedHistory(FileHistory):
+    def __init__(self, path: Path, redact: Callable[[str], str]) -> None:
+        super().__init__(path)
+        self._redact = redact
+
+    def store_string(self, string: str) -> None:
+        with suppress(GymCraftError):  # a line that cannot be checked is not stored
+            super().store_string(self._redact(string))
 
 
 class CommandCompleter(Completer):
