@@ -8,6 +8,7 @@ from gymcraft.assistant.translations import Translations, retry_for_page
 from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs.descriptions import strip_namespaces
 from gymcraft.runs.records import Step
+from gymcraft.util.text import truncate
 
 MAX_TEXT = 4000  # characters of a reply; a trace has all of it
 
@@ -75,7 +76,9 @@ class AgentStatus:
         status = replace(self, doing=doing, why=why, retry=None)
         if not (notes.text or notes.error):
             return status
-        reasoning, text, error = map(truncate, (notes.reasoning, notes.text, notes.error))
+        reasoning, text, error = (
+            truncate(each, MAX_TEXT) for each in (notes.reasoning, notes.text, notes.error)
+        )
         return replace(status, reasoning=reasoning, text=text, error=error)
 
 
@@ -83,7 +86,3 @@ def heading_of(notes: Turn | Step) -> tuple[str, str]:
     """What a step does and why. The reason for a reply is in its own text."""
     why = "" if notes.text else notes.why
     return truncate(strip_namespaces(notes.doing), 200), truncate(strip_namespaces(why), 500)
-
-
-def truncate(text: str, limit: int = MAX_TEXT) -> str:
-    return text[:limit] + "..." if len(text) > limit else text

@@ -12,8 +12,9 @@ from gymcraft.providers.replies import ReplyDelta
 from gymcraft.runs import descriptions
 from gymcraft.runs.records import Result, Setup, Step, TraceRecord
 from gymcraft.tasks.task import agent_name
+from gymcraft.util.text import truncate
 from gymcraft.util.types import Json
-from gymcraft.web.agent_status import AgentStatus, heading_of, truncate
+from gymcraft.web.agent_status import MAX_TEXT, AgentStatus, heading_of
 
 ENTRIES_AT_ONCE = 200  # for a page that opens, or asks for earlier ones
 _MAX_LINES = 20  # of an entry; a trace has all of them
@@ -129,9 +130,9 @@ class EpisodeFeed:
         ]
         entry = {
             "step": step.step,
-            "reasoning": truncate(step.reasoning),
-            "text": truncate(step.text),
-            "error": truncate(step.error),
+            "reasoning": truncate(step.reasoning, MAX_TEXT),
+            "text": truncate(step.text, MAX_TEXT),
+            "error": truncate(step.error, MAX_TEXT),
             "actions": lines[-_MAX_LINES:],
             "left_out": max(0, len(lines) - _MAX_LINES),
             "reached": step.milestones,
@@ -143,7 +144,7 @@ class EpisodeFeed:
     def _end(self, result: Result) -> None:
         ending = {
             "reason": result.reason,
-            "message": truncate(result.message),
+            "message": truncate(result.message, MAX_TEXT),
             "agents": {name: each.reason for name, each in result.agents.items()},
             "reward": result.reward,
             "steps": result.steps,
