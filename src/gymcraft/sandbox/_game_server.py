@@ -69,7 +69,7 @@ class GameServer(Host):
             self.java.send_changes()
 
     def leave(self, name: str) -> None:
-        self.player_list.leave(name)
+        self.kick(name, "Disconnected")
         if self.java:
             self.java.send_changes()
 

@@ -5,6 +5,7 @@ import random
 import shutil
 import socket
 import time
+import uuid
 import zlib
 
 import pytest
@@ -14,6 +15,8 @@ from support.raw_client import RawClient
 from gymcraft.formats.java.packets import encode_varint
 from gymcraft.sandbox import Sandbox
 from gymcraft.sandbox._java import connection, listener
+from gymcraft.sandbox._java.entities import EntityTracker
+from gymcraft.sandbox._server import SandboxServer
 
 
 @pytest.fixture(scope="module")
@@ -143,6 +146,57 @@ def test_a_client_that_reads_nothing_is_dropped_and_holds_nobody_up(server, monk
         sent = next(count for count in range(5000) if not server.run(f'tellraw Deaf "{noise}"').ok)
         assert sent > 60 and other.sync()
     assert logged(server, "Deaf lost connection: The client has left 1 MiB unread")
+
+
+def test_a_flood_in_the_configuration_is_refused(server):
+    with RawClient(server.java_port) as client:
+        client.shake_hands()
+        client.send("login_start", username="Flood", playerUUID=uuid.UUID(int=0))
+        client.stream.compression_threshold = client.wait_for("compress").varint()
+        client.send("login_acknowledged")
+        client.wait_for("success")
+        client.state = "configuration"
+        for _ in range(65):
+            client.send("pong", id=0)
+        client.wait_for(None)
+    assert "over 64 packets" in client.reason
+
+
+def test_ticks_pass_between_a_clients_slow_commands(start, monkeypatch):
+    box, ticks = start(realtime=True), []
+
+    def save_slowly(server):
+        ticks.append(server.level.header.tick)
+        time.sleep(0.06)
+
+    assert box.run("op Saver").ok
+    monkeypatch.setattr(SandboxServer, "save", save_slowly)
+    with RawClient(box.java_port) as client:
+        assert client.join("Saver")
+        client.socket.sendall(4 * client.stream.pack(client.encode("chat_command", command="save-all")))
+        assert client.sync()
+    assert len(set(ticks)) == 4
+
+
+def test_a_script_that_makes_a_clients_player_leave_disconnects_the_client(server):
+    with RawClient(server.java_port) as client:
+        assert client.join("Scripted")
+        server.join("Scripted").leave()
+        server.step()
+        assert not client.sync()
+    assert client.reason == "Disconnected" and not errors_in_log(server)
+
+
+def test_the_world_goes_on_when_its_entities_cannot_be_sent(start, monkeypatch):
+    box = start()
+    with RawClient(box.java_port) as client, monkeypatch.context() as patch:
+        assert client.join("Alex") and client.sync()
+        patch.setattr(EntityTracker, "update", lambda _: 1 / 0)
+        box.step()
+        assert not client.sync()
+    assert client.reason == "Internal server error" and logged(box, "ZeroDivisionError")
+    with RawClient(box.java_port) as client:
+        assert client.join("Alex") and client.sync()
 
 
 def test_clients_are_told_of_a_stop_and_none_is_online_after_a_crash(tmp_path):

@@ -112,4 +112,5 @@ class Listener:
         connection.start_keep_alive()
         while not connection.is_closed:
             packets = await connection.receive_many(_MAX_PACKETS_AT_ONCE)
-            await connection.call(partial(self._server.handle, connection, packets))
+            while packets:
+                packets = await connection.call(partial(self._server.handle, connection, packets))

@@ -14,6 +14,7 @@ BRAND = "gymcraft"
 _STATUS, _LOGIN = 1, 2
 _CORE_PACK = {"namespace": "minecraft", "id": "core", "version": GAME_VERSION}
 _IGNORED = ("custom_payload", "pong", "resource_pack_receive", "cookie_response")
+_MAX_OTHER_PACKETS = 64  # before the one that is awaited
 
 
 async def log_in(connection: Connection, server: JavaServer) -> bool:
@@ -63,7 +64,7 @@ async def _configure(connection: Connection, server: JavaServer) -> None:
 
 
 async def _wait_for(connection: Connection, expected: str) -> Fields:
-    while True:
+    for _ in range(_MAX_OTHER_PACKETS + 1):
         name, fields = await connection.receive()
         if name == expected:
             return fields
@@ -71,3 +72,4 @@ async def _wait_for(connection: Connection, expected: str) -> Fields:
             connection.settings = fields
         elif name not in _IGNORED:
             raise PacketError(f"{name} came in place of {expected}")
+    raise PacketError(f"over {_MAX_OTHER_PACKETS} packets came in place of {expected}")

@@ -1,7 +1,9 @@
 """The game clients of one world: who may join, and what all of them are sent. For the server thread only."""
 
+import time
 import traceback
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from gymcraft.formats.java.packets import Fields, PacketError
@@ -12,6 +14,7 @@ from gymcraft.sandbox._java.chunk_map import ChunkMap
 from gymcraft.sandbox._java.connection import Connection, DisconnectError
 from gymcraft.sandbox._java.entities import EntityTracker
 from gymcraft.sandbox._java.player import ServerPlayer
+from gymcraft.sandbox._loop import TICK_SECONDS
 from gymcraft.util.errors import GymCraftError
 from gymcraft.world.state.journal import JournalReader
 from gymcraft.world.state.records import Event
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from gymcraft.sandbox._game_server import GameServer
 
 _SAMPLED_PLAYERS = 12  # in the status, as in the game
+
+Packets = list[tuple[str, Fields]]
 
 
 class JavaServer:
@@ -54,30 +59,32 @@ class JavaServer:
         if earlier := self.players.get(name):
             self.kick(earlier, say("multiplayer.disconnect.duplicate_login"))
         self.game.player_list.join(name, str(connection.address))
+        self.send_changes()  # which may kick the last client, and so close the journal
         if not self._journal:
             self._journal = self._while_in_use.enter_context(JournalReader(self.level))
-        self.send_changes()
+            self.send_changes()
         self.players[name] = player = ServerPlayer(self, connection, self.game.player_list.online(name))
         self.game.player_list.controllers[name] = player
         player.start()
         self.game.process_events()
         self.send_changes()
 
-    def handle(self, connection: Connection, packets: list[tuple[str, Fields]]) -> None:
-        if not (player := self._player_of(connection)):
-            return
-        for name, fields in packets:
+    def handle(self, connection: Connection, packets: Packets) -> Packets:
+        """Returns the packets that are left after the time of one tick, so that the others get a turn."""
+        waiting, deadline = packets[::-1], time.perf_counter() + TICK_SECONDS
+        while waiting and (player := self._player_of(connection)):
             try:
-                player.handle(name, fields)
+                player.handle(*waiting.pop())
             except DisconnectError as error:
                 self.kick(player, error.reason)
             except PacketError as error:
                 self.kick(player, say("Invalid packet: %s", error))
             except GymCraftError as error:  # such as a full world
                 player.show("chat", str(error))
-            if not self._player_of(connection):
+            if time.perf_counter() > deadline:
                 break
         self.game.process_events()
+        return waiting[::-1] if self._player_of(connection) else []
 
     def remove(self, connection: Connection) -> None:
         """Call when a connection has ended."""
@@ -109,7 +116,8 @@ class JavaServer:
 
     def before_tick(self) -> None:
         if self.players:
-            self.entities.events.before_tick()
+            with self._kicking_on_error(*self.players.values()):
+                self.entities.events.before_tick()
 
     def collect_events(self) -> None:
         """Call before the world's event log is emptied."""
@@ -120,22 +128,33 @@ class JavaServer:
         """Call after each tick."""
         if not self._journal:
             return
-        self.chunks.update(self._journal.read())
-        self.entities.update()
+        with self._kicking_on_error(*self.players.values()):
+            self.chunks.update(self._journal.read())
+            self.entities.update()
         for player in list(self.players.values()):
-            try:
+            with self._kicking_on_error(player):
                 player.send_changes()
-            except DisconnectError as error:
-                self.kick(player, error.reason)
-            except Exception:  # what one client cannot be told must not stop the world
-                self.game.log(f"Cannot update {player.name}\n{traceback.format_exc().strip()}", "ERROR")
-                self.kick(player, "Internal server error")
         self.events.clear()
         self.flush()
 
     def flush(self) -> None:
         for player in self.players.values():
             player.connection.flush()
+
+    @contextmanager
+    def _kicking_on_error(self, *players: ServerPlayer) -> Iterator[None]:
+        """What clients cannot be told must not stop the world."""
+        try:
+            yield
+        except DisconnectError as error:
+            reason = error.reason
+        except Exception:
+            names, reason = ", ".join(each.name for each in players), "Internal server error"
+            self.game.log(f"Cannot update {names}\n{traceback.format_exc().strip()}", "ERROR")
+        else:
+            return
+        for player in players:
+            self.kick(player, reason)
 
     def _player_of(self, connection: Connection) -> ServerPlayer | None:
         player = self.players.get(connection.name)
