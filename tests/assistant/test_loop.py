@@ -53,7 +53,7 @@ def test_settings_choose_the_prompt_examples_and_tools(box):
 
 
 def test_it_ends_after_twenty_rounds_and_cuts_results(box):
-    script = in_turn(calling("no_such_tool" * 9, x=1), calling("command_help"))
+    script = in_turn(calling("no_such_tool" * 9, x=1), calling("command_help", page=2))
     with chat_server(script) as model, assistant_on(box, model) as assistant:
         assert ask(assistant, "go").how == "rounds"
     assert len(model.requests) == 20
