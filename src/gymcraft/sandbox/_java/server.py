@@ -147,7 +147,7 @@ class JavaServer:
         try:
             yield
         except DisconnectError as error:
-            reason = error.reason
+            reason: str = error.reason
         except Exception:
             names, reason = ", ".join(each.name for each in players), "Internal server error"
             self.game.log(f"Cannot update {names}\n{traceback.format_exc().strip()}", "ERROR")
