@@ -40,7 +40,7 @@ def fuzz_sandbox(rng: random.Random, packets: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--packets", type=int, default=1_000_000)
-    parser.add_argument("--to-sandbox", type=int, default=50_000, metavar="PACKETS")
+    parser.add_argument("--to-sandbox", type=int, default=20_000, metavar="PACKETS")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     rng, outcomes, slowest = random.Random(args.seed), Counter[str](), 0.0

@@ -201,9 +201,9 @@ def past_limits(remote: gymcraft.GymCraftEnv, folder: Path) -> dict[str, tuple[W
         "A trace's line": (trace("long.jsonl", "x" * 2**25), "longer than"),
         "A trace's nesting": (trace("deep.jsonl", "[" * 1_000_000 + "\n"), "not a trace"),
         "No trials": (lambda: play_trials(env, Planner(), Setup(ENDLESS), trials=0), "at least 1"),
-        "A sweep's episodes": (lambda: read_seeds("0-100000"), "100,000"),
+        "A sweep's episodes": (lambda: read_seeds("0-100000", None), "100,000"),
         "A sweep's workers": (
-            lambda: run_sweep(Sweep([], {}, [], EpisodeLimits()), folder, 257, None, True),
+            lambda: run_sweep(Sweep([], {}, [], EpisodeLimits()), folder, 257, None, None, 0, True),
             "at most",
         ),
     }

@@ -20,6 +20,7 @@ _OFTEN = [
     "set_creative_slot",
     "position",
 ]
+_LIMITS = {"hand": 2, "sequence": 1000, "direction": 6, "status": 7, "mouse": 3, "mode": 7}
 _BITS = {"i8": 8, "i16": 16, "i32": 32, "varint": 32, "i64": 64, "varlong": 64}
 _FLOATS = [0.0, 0.5, 1.0, -1.0, 90.0, 1e9, -3e38, math.inf, math.nan]
 _TEXTS = [
@@ -85,6 +86,8 @@ def _packet(rng, client):
     name = rng.choice(_OFTEN if rng.random() < 0.6 else _PACKETS)
     packet_id, layout = LAYOUTS[f"play.toServer.{name}"]
     fields = _value(rng, layout, client.position)
+    if rng.random() < 0.97:  # or most packets would end in a kick, and reach nothing
+        fields |= {key: fields[key] % limit for key, limit in _LIMITS.items() if key in fields}
     if "x" in fields:
         fields |= {axis: at + fields[axis] for axis, at in zip("xyz", client.position, strict=True)}
     data = encode_varint(packet_id) + encode_value(layout, fields)
