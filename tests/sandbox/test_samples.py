@@ -40,6 +40,16 @@ def test_the_first_save_format_still_opens(start, tmp_path):
     assert holds(box, "block 1 70 1 gold_block")
 
 
+def test_a_save_with_a_game_client_online_opens(start, tmp_path):
+    """Alex was in the team red and flying, with five loaves on the cursor."""
+    shutil.copytree(SAMPLES / "sandbox-v2-client", tmp_path, dirs_exist_ok=True)
+    box = start()
+    assert box.run("list").messages[0].endswith("online: Steve")
+    box.join("Alex")
+    assert holds(box, "entity @a[name=Alex,team=red,nbt={abilities:{flying:1b}}]")
+    assert box.run("clear Alex bread 0").result == 5
+
+
 def test_every_player_arrives_whole(box):
     assert box.run("list").messages[0].endswith("online: Steve, Alex, Maker")
     assert box.run("execute if entity @e[type=player]").result == 3
