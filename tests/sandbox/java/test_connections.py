@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import socket
+import threading
 import time
 import uuid
 import zlib
@@ -135,6 +136,21 @@ def test_a_silent_client_is_dropped_and_holds_nobody_up(server, monkeypatch):
             logging_in.wait_for(None)
     assert (playing.reason, logging_in.reason) == ("Timed out", "Took too long to log in")
     assert logged(server, "Silent lost connection: Timed out")
+
+
+def test_a_busy_server_does_not_time_its_clients_out(server, monkeypatch):
+    monkeypatch.setattr(connection, "KEEP_ALIVE_SECONDS", 1.0)
+    is_free = threading.Event()
+    with RawClient(server.java_port) as client:
+        assert client.join("Waiting")
+        number = client.wait_for("keep_alive").read("i64")
+        server._loop.submit(is_free.wait)
+        client.send("flying", onGround=True)
+        time.sleep(0.2)
+        client.send("keep_alive", keepAliveId=number)
+        time.sleep(1.2)
+        is_free.set()
+        assert client.sync()
 
 
 def test_a_client_that_reads_nothing_is_dropped_and_holds_nobody_up(server, monkeypatch):

@@ -48,6 +48,7 @@ class Connection:
         self.is_closed = False
         self.latency = 0  # in milliseconds
         self._queued: list[bytes] = []
+        self._pending_call: asyncio.Future[Any] | None = None
         self._keep_alive: tuple[int, float] | None = None  # the unanswered one, and when it was sent
 
     def send(self, packet: bytes) -> None:
@@ -78,6 +79,7 @@ class Connection:
                 self._loop.call_soon_threadsafe(finish, None, error)
 
         self._server_loop.submit(run)
+        self._pending_call = future
         return await future
 
     def write(self, name: str, /, **fields: Any) -> None:
@@ -151,7 +153,9 @@ class Connection:
             self.write("kick_disconnect" if self.state == "play" else "disconnect", reason=component(reason))
 
     def _send_keep_alive(self) -> None:
-        if self._keep_alive:
+        if self._keep_alive and self._pending_call and not self._pending_call.done():
+            self.start_keep_alive()  # the server is busy, so the answer may be waiting unread
+        elif self._keep_alive:
             self.close(say("disconnect.timeout"))
         elif not self.is_closed:
             self._keep_alive = secrets.randbits(62), time.monotonic()
