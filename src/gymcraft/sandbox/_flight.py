@@ -3,6 +3,7 @@
 import math
 
 from gymcraft.commands import Console
+from gymcraft.util.trigonometry import sin_cos
 from gymcraft.world.physics.travel import KEY_STRENGTH
 from gymcraft.world.state import records as s
 
@@ -25,9 +26,9 @@ def tick_flight(console: Console, player: s.Entity) -> None:
     if player.on_ground:
         set_flying(console, player, False)
         return
-    keys, yaw = player.keys, math.radians(player.yaw)
+    keys, (sin, cos) = player.keys, sin_cos(player.yaw)
     push = _ACCELERATION * KEY_STRENGTH * (1 + keys.sprint) / max(1.0, math.hypot(keys.forward, keys.left))
-    player.vx += (keys.left * math.cos(yaw) - keys.forward * math.sin(yaw)) * push
-    player.vz += (keys.forward * math.cos(yaw) + keys.left * math.sin(yaw)) * push
+    player.vx += (keys.left * cos - keys.forward * sin) * push
+    player.vz += (keys.forward * cos + keys.left * sin) * push
     player.vy, player.fall_distance = _CLIMB_SPEED * (keys.jump - keys.sneak), 0.0
     player.keys = s.MovementInput()

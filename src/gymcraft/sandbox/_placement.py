@@ -8,6 +8,7 @@ from gymcraft.commands.data.block_data import clear_block_entity, slots_at
 from gymcraft.rules import Rules
 from gymcraft.rules.model import Block
 from gymcraft.util.geometry import Cell, Point
+from gymcraft.util.trigonometry import sin_cos
 from gymcraft.world.command_kernels import break_block, put_block
 from gymcraft.world.entities.lifecycle import is_full
 from gymcraft.world.inventory.menu_layouts import CHESTS, chest_cells
@@ -38,8 +39,8 @@ def neighbour(cell: Cell, side: int) -> Cell:
 
 
 def view_vector(player: s.Entity) -> Point:
-    yaw, pitch = math.radians(player.yaw), math.radians(player.pitch)
-    return -math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)
+    (sin, cos), (down, horizontal) = sin_cos(player.yaw), sin_cos(player.pitch)
+    return -sin * horizontal, -down, cos * horizontal
 
 
 def place(level: Level, player: s.Entity, stack: s.Stack, hit: BlockHit) -> int:

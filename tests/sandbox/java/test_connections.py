@@ -88,7 +88,7 @@ def test_a_second_login_takes_over_the_player(server):
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
-        (encode_varint(2_000_000), "over the limit of 262,144 bytes"),
+        (encode_varint(2_000_000), "over the limit of 256 KiB"),
         (b"\xff\xff\xff\xff", "over the limit"),
         (b"\x10" + encode_varint(8_000_000) + zlib.compress(bytes(4)), "over the limit"),
         (b"\x02\x00\x7f", "no packet 127"),
@@ -118,7 +118,7 @@ def test_before_the_login_only_small_packets_are_taken(server):
         client.shake_hands()
         client.socket.sendall(encode_varint(5000))
         client.wait_for(None)
-    assert "over the limit of 4,096 bytes" in client.reason
+    assert "over the limit of 4 KiB" in client.reason
 
 
 def test_a_silent_client_is_dropped_and_holds_nobody_up(server, monkeypatch):

@@ -41,7 +41,7 @@ def find_template(console: ConsoleState, name: str) -> BlockVolume | None:
     if not _is_plain_path(name):
         return None
     try:
-        if (file := _generated_file(console.host.folder, name)) and Path(file).is_file():
+        if (file := _generated_file(console.host.folder, name)) and _is_file(file):
             return structure_files.read(file)
         if (data := packs.read("structure", name, ".nbt")) is not None:
             return structure_files.loads(data)
@@ -132,6 +132,13 @@ def _keep_other_data(level: Level, template: BlockVolume, pos: Cell, turn: Trans
                 raise
             except (BadInputError, UnsupportedError):  # a NaN, or a loot table
                 continue
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a name that is too long
+        return False
 
 
 def _is_plain_path(name: str) -> bool:

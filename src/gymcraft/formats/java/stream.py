@@ -69,7 +69,8 @@ class PacketStream:
 
     def _check_size(self, size: int) -> None:
         if not 0 <= size <= self.max_bytes:
-            raise PacketError(f"a packet is over the limit of {self.max_bytes:,} bytes")
+            limit = f"{self.max_bytes >> 20} MiB" if self.max_bytes >> 20 else f"{self.max_bytes >> 10} KiB"
+            raise PacketError(f"a packet is over the limit of {limit}")
 
 
 def _inflate(data: bytes, max_bytes: int) -> bytes:

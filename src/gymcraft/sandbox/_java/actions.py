@@ -10,6 +10,7 @@ from gymcraft.sandbox._java.connection import DisconnectError
 from gymcraft.sandbox._java.handler import Handler
 from gymcraft.sandbox._placement import BlockHit, neighbour
 from gymcraft.util.geometry import Cell, Point
+from gymcraft.util.trigonometry import atan2_degrees, sin_cos
 from gymcraft.world.entities.combat import attack
 from gymcraft.world.player.mouse import is_using_item, release_use_button
 from gymcraft.world.player.use_item import use_in_air, use_on_mob
@@ -207,9 +208,5 @@ class Actions(Handler):
 
     def _point_before(self, entity: s.Entity) -> Point:
         """Just before its eyes, on the player's side, so that knockback keeps its direction."""
-        angle = math.atan2(self.body.z - entity.z, self.body.x - entity.x)
-        return (
-            entity.x + 0.01 * math.cos(angle),
-            entity.y + entity.eye_height,
-            entity.z + 0.01 * math.sin(angle),
-        )
+        sin, cos = sin_cos(atan2_degrees(self.body.z - entity.z, self.body.x - entity.x))
+        return entity.x + 0.01 * cos, entity.y + entity.eye_height, entity.z + 0.01 * sin

@@ -15,6 +15,7 @@ from gymcraft.formats.java.server_packets import packet
 from gymcraft.sandbox._java import registries
 from gymcraft.sandbox._java.tracked_entity import SWING_MAIN_HAND
 from gymcraft.util.geometry import Point
+from gymcraft.util.trigonometry import atan2_degrees
 from gymcraft.util.types import Array
 from gymcraft.world.entities.combat import CREEPER_FUSE
 from gymcraft.world.entities.hazards import MAX_AIR
@@ -123,7 +124,7 @@ class EntityEvents:
         for client in clients:
             client.send(data)
         if victim and attacker and (own := self._client_of(victim.id)):
-            direction = math.degrees(math.atan2(attacker.z - victim.z, attacker.x - victim.x))
+            direction = atan2_degrees(attacker.z - victim.z, attacker.x - victim.x)
             own.send(packet("hurt_animation", entityId=victim.id, yaw=direction - victim.yaw))
 
     def _damage_type(self, event: s.Event, victim: s.Entity | None, attacker: s.Entity | None) -> str:

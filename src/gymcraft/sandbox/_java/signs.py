@@ -11,6 +11,7 @@ from gymcraft.formats.snbt import Byte
 from gymcraft.sandbox._game_modes import may_build
 from gymcraft.sandbox._java.handler import Handler
 from gymcraft.util.geometry import Cell, centre
+from gymcraft.util.trigonometry import sin_cos
 
 if TYPE_CHECKING:
     from gymcraft.sandbox._java.player import ServerPlayer
@@ -63,5 +64,5 @@ class Signs(Handler):
             _YAWS[properties["facing"]] if "facing" in properties else 22.5 * int(properties["rotation"])
         )
         x, _, z = centre(cell)
-        yaw = math.radians(degrees)
-        return (self.body.z - z) * math.cos(yaw) >= (self.body.x - x) * math.sin(yaw)
+        sin, cos = sin_cos(degrees)
+        return (self.body.z - z) * cos >= (self.body.x - x) * sin

@@ -11,6 +11,7 @@ from gymcraft.sandbox._java.item_stacks import EMPTY_STACK, encode_stack
 from gymcraft.sandbox._java.metadata import bed_of, changed_metadata, metadata_of
 from gymcraft.sandbox._java.movement import encode_velocity
 from gymcraft.util.geometry import Point
+from gymcraft.util.trigonometry import atan2_degrees
 from gymcraft.world.state import records as s
 
 if TYPE_CHECKING:
@@ -134,8 +135,8 @@ class TrackedEntity:
         entity = self.entity
         yaw, pitch = entity.yaw, entity.pitch
         if not entity.living and entity.mind.attacker:
-            yaw = math.degrees(math.atan2(entity.vx, entity.vz))
-            pitch = math.degrees(math.atan2(entity.vy, math.hypot(entity.vx, entity.vz)))
+            yaw = atan2_degrees(entity.vx, entity.vz)
+            pitch = atan2_degrees(entity.vy, math.hypot(entity.vx, entity.vz))
         return _angle(yaw), _angle(pitch)
 
     def _current_equipment(self) -> list[bytes]:
