@@ -6,6 +6,7 @@ import os
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 from support.playground import level_of, playground
 
@@ -120,13 +121,16 @@ def test_every_action_ends_and_never_inside_a_block(seed):
     clutter = [Fill(random_state(rng), cell) for cell in rng.sample(cells, rng.choice([60, 200]))]
     stock = [Give(item, 64, slot) for slot, item in enumerate(sorted(set(CLUTTER) - {"water"}), 8)]
     player = playground(*clutter, *stock, radius=6, seed=seed)
-    buried = set()
+    buried, level = set(), level_of(player)
     for _ in range(120):
-        lines, started, sand = roam(player, rng), player.tick, set(level_of(player).cells_of("sand"))
+        lines, started, before = roam(player, rng), player.tick, level.blocks.copy()
         player.attempt(*lines)
-        for cell, block in overlaps(player):  # only sand that has fallen on the agent may be there
+        for cell, block in overlaps(
+            player
+        ):  # only sand or an anvil that has fallen on the agent may be there
             was_placed = lines[0].startswith("/set_block {} {} {} ".format(*cell))
-            has_fallen = block == "minecraft:sand" and cell not in sand and not was_placed
+            is_new = before[tuple(np.subtract(cell, level.corner))] != level.state_at(cell)
+            has_fallen = block.startswith(("minecraft:sand", "minecraft:anvil")) and is_new and not was_placed
             assert has_fallen or cell in buried, (lines, cell, block)
         buried = {cell for cell, _ in overlaps(player)}
         assert player.tick - started < (30_000 if "break" in lines[0] else 3000), lines
