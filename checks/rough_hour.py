@@ -177,7 +177,7 @@ class BadLink(socketserver.ThreadingTCPServer):
 
 def honest_reply(messages):
     start = max(at for at, each in enumerate(messages) if each["role"] == "user")
-    deed, _, number = messages[start]["content"].split()
+    deed, _, number = messages[start]["content"].split()[-3:]  # it may follow one that got no reply
     if messages[-1]["role"] == "tool" or deed == "talk":
         told = verdict(messages[-1]["content"]) if deed in ("run", "build") else "nothing"
         return Answer(f"Answer {number} is {told}.")
