@@ -7,6 +7,7 @@ allocate in one more run, by tracemalloc. `--scale` shrinks all but the world.
 """
 
 import argparse
+import gc
 import contextlib
 import functools
 import json
@@ -113,6 +114,7 @@ def sweep_jobs(episodes: int, path: Path) -> Iterator[tuple[str, Work]]:
 
 
 def cost(work: Work) -> tuple[float, float]:
+    gc.freeze()  # or a job is charged for a collection that goes over all that was made before it
     times = []
     while len(times) < 3 and sum(times) < 5:
         began = time.process_time()
