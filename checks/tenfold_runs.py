@@ -7,9 +7,9 @@ allocate in one more run, by tracemalloc. `--scale` shrinks all but the world.
 """
 
 import argparse
-import gc
 import contextlib
 import functools
+import gc
 import json
 import tempfile
 import time
